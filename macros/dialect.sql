@@ -1,0 +1,72 @@
+{# Everything that SQL engines spell differently. The defaults are DuckDB's. #}
+
+{% macro silic_text(value) %}
+    {{- return(adapter.dispatch('silic_text', 'silic')(value)) -}}
+{% endmacro %}
+{% macro default__silic_text(value) -%}
+    '{{ value | replace("'", "''") }}'
+{%- endmacro %}
+
+{% macro silic_name(name) %}
+    {{- return(adapter.dispatch('silic_name', 'silic')(name)) -}}
+{% endmacro %}
+{% macro default__silic_name(name) -%}
+    "{{ name | replace('"', '""') }}"
+{%- endmacro %}
+
+{# A non-negative bigint from a list of expressions. #}
+{% macro silic_digest(values) %}
+    {{- return(adapter.dispatch('silic_digest', 'silic')(values)) -}}
+{% endmacro %}
+{% macro default__silic_digest(values) -%}
+    cast(hash({{ values | join(', ') }}) >> 1 as bigint)
+{%- endmacro %}
+
+{# A word without its letter case and punctuation. Codes such as -1 and 1.1 stay as they are. #}
+{% macro silic_plain(text) %}
+    {{- return(adapter.dispatch('silic_plain', 'silic')(text)) -}}
+{% endmacro %}
+{% macro default__silic_plain(text) -%}
+    if(
+        regexp_matches({{ text }}, '\pL'),
+        regexp_replace(lower({{ text }}), '[^\pL\pN]', '', 'g'),
+        trim({{ text }})
+    )
+{%- endmacro %}
+
+{# Whole clock seconds since 1970-01-01 00:00. #}
+{% macro silic_seconds(timestamp) %}
+    {{- return(adapter.dispatch('silic_seconds', 'silic')(timestamp)) -}}
+{% endmacro %}
+{% macro default__silic_seconds(timestamp) -%}
+    (epoch_us({{ timestamp }}) // 1000000)
+{%- endmacro %}
+
+{% macro silic_date(days_since_1970) %}
+    {{- return(adapter.dispatch('silic_date', 'silic')(days_since_1970)) -}}
+{% endmacro %}
+{% macro default__silic_date(days_since_1970) -%}
+    (date '1970-01-01' + cast({{ days_since_1970 }} as integer))
+{%- endmacro %}
+
+{% macro silic_divide(whole, divisor) %}
+    {{- return(adapter.dispatch('silic_divide', 'silic')(whole, divisor)) -}}
+{% endmacro %}
+{% macro default__silic_divide(whole, divisor) -%}
+    (({{ whole }}) // {{ divisor }})
+{%- endmacro %}
+
+{% macro silic_shift_right(whole, bits) %}
+    {{- return(adapter.dispatch('silic_shift_right', 'silic')(whole, bits)) -}}
+{% endmacro %}
+{% macro default__silic_shift_right(whole, bits) -%}
+    ({{ whole }} >> {{ bits }})
+{%- endmacro %}
+
+{# Positions start at 1. #}
+{% macro silic_item(list, position) %}
+    {{- return(adapter.dispatch('silic_item', 'silic')(list, position)) -}}
+{% endmacro %}
+{% macro default__silic_item(list, position) -%}
+    {{ list }}[{{ position }}]
+{%- endmacro %}

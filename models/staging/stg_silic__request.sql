@@ -1,0 +1,1 @@
+select {{ silic.silic_text(tojson(silic.silic_request())) }} as request

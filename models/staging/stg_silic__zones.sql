@@ -1,0 +1,1 @@
+{{ silic.silic_stage_homes('zones', 'zone_id') }}

@@ -1,0 +1,3 @@
+"""Infer who travels from how they travel."""
+
+__version__ = "0.1.0"

@@ -1,0 +1,1 @@
+"""The embedded model: from days, reward and context to class probabilities."""

@@ -1,0 +1,192 @@
+"""Fit the networks to labelled days, and calibrate them on households that they have not seen."""
+
+import warnings
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.linalg import block_diag
+from scipy.optimize import minimize
+from scipy.special import log_softmax, softmax
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.metrics import log_loss, roc_auc_score
+from sklearn.model_selection import GroupKFold
+from sklearn.neural_network import MLPClassifier
+from sklearn.utils.parallel import Parallel, delayed
+
+from silic.attributes.features import Features
+from silic.attributes.model import Classes
+from silic.attributes.network import Network, Scaling
+from silic.inputs.contract import CONTEXT
+
+Floats = NDArray[np.float64]
+Integers = NDArray[np.int64]
+
+N_FOLDS = 5
+N_UNITS = 32
+N_ITERATIONS = 150
+# The L2 penalty, against the summed log loss of the distinct people.
+PENALTY = 80.0
+# How often training hides each group of features that users may lack.
+HIDDEN_SHARES = {"mode": 0.35, "distance": 0.25, "duration": 0.05} | dict.fromkeys(CONTEXT, 0.4)
+
+
+class Examples(NamedTuple):
+    """Labelled days. One day appears several times, with its purposes blurred in different ways."""
+
+    features: Features
+    labels: dict[str, Integers]  # by attribute: the class's position, or -1 for unknown
+    person: Integers
+    household: Integers
+    weight: Floats  # the person's survey weight
+    is_original: NDArray[np.bool_]
+
+    def take(self, rows: Any) -> "Examples":
+        return Examples(
+            {name: values[rows] for name, values in self.features.items()},
+            {name: values[rows] for name, values in self.labels.items()},
+            *(values[rows] for values in self[2:]),
+        )
+
+
+class _Head(NamedTuple):
+    """One attribute's share of a network."""
+
+    hidden_weights: Floats
+    hidden_biases: Floats
+    output_weights: Floats
+    output_biases: Floats
+
+    def logits(self, inputs: Any) -> Floats:
+        hidden = np.maximum(inputs @ self.hidden_weights.T + self.hidden_biases, 0)
+        return hidden @ self.output_weights.T + self.output_biases
+
+
+def fit_network(
+    examples: Examples, classes: Classes, seed: int, as_evidence: bool = False
+) -> tuple[Network, dict[str, Any]]:
+    """Return the network, and each attribute's out-of-fold scores on the days as they were given.
+
+    Its logits are calibrated to the weighted population. With `as_evidence`, they are measured
+    from that population's class shares.
+    """
+    features = _hide_groups(examples.features, len(examples.person), seed)
+    scaling = _choose_scaling(features)
+    blurred = scaling.apply(features, slice(None)).T
+    as_given = scaling.apply(examples.features, slice(None)).T
+
+    heads, scores = [], {}
+    for attribute, names in classes.items():
+        known = examples.labels[attribute] >= 0
+        own, inputs = examples.take(known), blurred[known]
+        labels = own.labels[attribute]
+        folds = list(_folds(own.household, seed))
+        head, *fold_heads = Parallel(n_jobs=-1)(
+            delayed(_fit_head)(inputs[rows], labels[rows], own.person[rows], len(names), seed)
+            for rows in [slice(None), *(train for train, _ in folds)]
+        )
+        unseen = np.empty((2, len(labels), len(names)))
+        for fold_head, (_, test) in zip(fold_heads, folds, strict=True):
+            unseen[:, test] = fold_head.logits(inputs[test]), fold_head.logits(as_given[known][test])
+
+        weights = own.weight / np.bincount(own.person)[own.person]
+        sharpness, shifts = _calibrate(unseen[0], labels, weights)
+        shares = np.bincount(labels, weights, len(names)) / weights.sum()
+        chosen = own.is_original
+        predicted = softmax(sharpness * unseen[1, chosen] + shifts, axis=1)
+        scores[attribute] = _score(predicted, labels[chosen], weights[chosen], shares)
+        if as_evidence:
+            shifts = shifts - np.log(shares)
+        heads.append(
+            head._replace(
+                output_weights=sharpness * head.output_weights,
+                output_biases=sharpness * head.output_biases + shifts,
+            )
+        )
+    return _join(scaling, heads), scores
+
+
+def _group(feature: str) -> str:
+    return feature.partition(".")[0]
+
+
+def _hide_groups(features: Features, n_rows: int, seed: int) -> Features:
+    random = np.random.default_rng(seed)
+    hidden = {group: random.random(n_rows) < share for group, share in HIDDEN_SHARES.items()}
+    return {
+        name: np.where(hidden.get(_group(name), False), np.float32("nan"), values)
+        for name, values in features.items()
+    }
+
+
+def _choose_scaling(features: Features) -> Scaling:
+    names = [name for name, x in features.items() if len(np.unique(x[~np.isnan(x)])) > 1]
+    # A group's first feature is missing exactly when the group is.
+    firsts = {_group(name): name for name in reversed(names)}
+    # Without a floor, a rare activity's small spread would turn one visit into a huge input.
+    floors = [0.0 if _group(name) == "reward" else 0.1 for name in names]
+    spreads = np.maximum([np.nanstd(features[name], dtype=float) for name in names], floors)
+    return Scaling(
+        features=names,
+        centres=_rounded([np.nanmean(features[name], dtype=float) for name in names]),
+        spreads=_rounded(np.maximum(spreads, 1e-4)),
+        flagged=[firsts[group] for group in HIDDEN_SHARES if group in firsts],
+    )
+
+
+def _folds(households: Integers, seed: int) -> Iterator[tuple[Integers, Integers]]:
+    return GroupKFold(N_FOLDS, shuffle=True, random_state=seed).split(households, groups=households)
+
+
+def _fit_head(inputs: Any, labels: Integers, person: Integers, n_classes: int, seed: int) -> _Head:
+    # A person counts once, however many days and copies they have.
+    alpha = PENALTY * len(labels) / len(np.unique(person))
+    classifier = MLPClassifier(
+        (N_UNITS,), solver="lbfgs", alpha=alpha, max_iter=N_ITERATIONS, random_state=seed
+    )
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        classifier.fit(inputs, labels)
+    (hidden_weights, weights), (hidden_biases, biases) = classifier.coefs_, classifier.intercepts_
+    if n_classes == 2:
+        weights, biases = np.hstack([-weights, weights]) / 2, np.hstack([-biases, biases]) / 2
+    return _Head(hidden_weights.T, hidden_biases, weights.T, biases)
+
+
+def _calibrate(logits: Floats, labels: Integers, weights: Floats) -> tuple[float, Floats]:
+    """The factor and the shift of each class that give the least weighted log loss."""
+
+    def loss(parameters: Floats) -> float:
+        chances = log_softmax(parameters[0] * logits + parameters[1:], axis=1)
+        return -np.average(chances[np.arange(len(labels)), labels], weights=weights)
+
+    n_classes = logits.shape[1]
+    bounds = [(0, 3)] + [(None, None)] * n_classes
+    best = minimize(loss, np.r_[1.0, np.zeros(n_classes)], bounds=bounds).x
+    return best[0], best[1:]
+
+
+def _score(predicted: Floats, labels: Integers, weights: Floats, shares: Floats) -> dict[str, Any]:
+    positions = range(len(shares))
+    aucs = [roc_auc_score(labels == k, predicted[:, k], sample_weight=weights) for k in positions]
+    loss = log_loss(labels, predicted, sample_weight=weights, labels=positions)
+    return {
+        "days": len(labels),
+        "class_shares": np.round(shares, 3).tolist(),
+        "auc": round(float(np.mean(aucs)), 3),
+        "skill": round(float(1 + loss / (shares @ np.log(shares))), 3),
+    }
+
+
+def _join(scaling: Scaling, heads: list[_Head]) -> Network:
+    return Network(
+        scaling=scaling,
+        hidden_weights=_rounded(np.vstack([head.hidden_weights for head in heads])),
+        hidden_biases=_rounded(np.hstack([head.hidden_biases for head in heads])),
+        output_weights=_rounded(block_diag(*(head.output_weights for head in heads))),
+        output_biases=_rounded(np.hstack([head.output_biases for head in heads])),
+    )
+
+
+def _rounded(values: Any) -> Any:
+    return np.round(np.asarray(values, dtype=float), 5).tolist()

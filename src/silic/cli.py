@@ -1,0 +1,124 @@
+"""The `silic` command."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Literal, get_origin
+
+import click
+import yaml
+
+from silic import __version__
+from silic.errors import SilicError
+from silic.settings import Settings, name_setting, read_settings
+
+Command = Callable[..., None]
+_FOLDER = click.Path(file_okay=False, path_type=Path)
+
+
+class _Commands(click.Group):
+    def invoke(self, context: click.Context) -> Any:
+        try:
+            return super().invoke(context)
+        except (SilicError, OSError) as error:
+            raise click.ClickException(str(error)) from None
+
+
+def _setting_flags(*left_out: str) -> Callable[[Command], Command]:
+    def add_flags(command: Command) -> Command:
+        for name, field in reversed(Settings.model_fields.items()):
+            if name not in left_out:
+                default = "" if field.default in (None, {}) else f" Default: {field.default}."
+                command = click.option(
+                    f"--{name.replace('_', '-')}",
+                    metavar="VALUE",
+                    help=f"{field.description}{default}",
+                    envvar="SILIC_DATABASE" if name == "database" else None,
+                )(command)
+        return command
+
+    return add_flags
+
+
+def _settings(flags: dict[str, Any]) -> Settings:
+    for name, text in flags.items():
+        if text is not None and get_origin(Settings.model_fields[name].annotation) is dict:
+            try:
+                # The base loader keeps 007 and no as text.
+                flags[name] = yaml.load(text, yaml.BaseLoader)
+            except yaml.YAMLError:
+                raise SilicError(
+                    f"{name_setting(name)} is not a mapping. Write it as '{{a: b, c: d}}'."
+                ) from None
+    return read_settings(flags)
+
+
+def _report(step: str) -> None:
+    click.echo(f"{step} ...", err=True)
+
+
+@click.group(cls=_Commands)
+@click.version_option(__version__)
+def main() -> None:
+    """Infer gender, age band, income band and employment from trips."""
+
+
+@main.command()
+@_setting_flags()
+def run(**flags: Any) -> None:
+    """Enrich a trip table, with dbt build. With no input, run the synthetic demo."""
+    from silic.warehouse.build import build
+
+    build(_settings(flags), _report)
+
+
+@main.command()
+@click.argument("folder", type=_FOLDER, required=False)
+@click.option("--labels", metavar="VALUE", help="The people's true attributes: a file or a glob.")
+@click.option(
+    "--out",
+    type=click.Path(dir_okay=False, path_type=Path),
+    default="model.json",
+    show_default=True,
+    help="The file to write. Its name goes into model_version.",
+)
+@_setting_flags("database", "model", "reward_model")
+def train(folder: Path | None, out: Path, **flags: Any) -> None:
+    """Train a model on a labelled survey.
+
+    FOLDER holds trips, labels and perhaps persons and zones, as .csv or .parquet files.
+    """
+    from silic.warehouse import training
+
+    for name in ("trips", "persons", "zones", "labels") if folder else ():
+        files = (Path(folder or "", name + suffix) for suffix in (".csv", ".parquet"))
+        flags[name] = flags[name] or next((str(file) for file in files if file.is_file()), None)
+    for name in ("trips", "labels"):
+        if flags[name] is None:
+            raise SilicError(f"Training needs {name}. Give a folder with {name}.csv, or --{name}.")
+    if not out.parent.is_dir():
+        raise SilicError(f"There is no folder {out.parent} for the model. Make it first.")
+    labels = flags.pop("labels")
+    model = training.train(_settings(flags), labels, out.stem, _report)
+    model.save(out)
+    click.echo(f"Wrote {model.version} to {out}. On one weekday, in households that it had not seen:")
+    for attribute, scores in model.card["weekday"].items():
+        click.echo(f"  {attribute:<12} AUC {scores['auc']:.3f}  skill {scores['skill']:.3f}")
+
+
+@main.command()
+@click.argument("folder", type=_FOLDER)
+@click.option("--people", type=click.IntRange(1), default=300, show_default=True)
+@click.option("--days", type=click.IntRange(1), default=7, show_default=True)
+@click.option("--seed", type=click.IntRange(0), default=0, show_default=True)
+@click.option("--file-format", type=click.Choice(["csv", "parquet"]), default="csv")
+def simulate(
+    folder: Path, people: int, days: int, seed: int, file_format: Literal["csv", "parquet"]
+) -> None:
+    """Write synthetic trips, persons, zones and labels to FOLDER."""
+    from silic import simulator
+
+    for name in ("trips", "persons", "zones", "labels"):
+        if (path := folder / f"{name}.{file_format}").exists():
+            raise SilicError(f"{path} exists. Delete it, or name another folder.")
+    simulator.write(folder, simulator.simulate(people, days, seed), file_format)
+    click.echo(f"Wrote {people:,} synthetic people to {folder}.")

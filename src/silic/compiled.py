@@ -1,0 +1,28 @@
+"""Compile entry points once, and run them on every core."""
+
+import hashlib
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import numba
+
+
+def entry_point(function: Callable[..., Any]) -> Any:
+    """Compile a function that releases the GIL, and keep the machine code between runs.
+
+    Numba only notices edits to the function's own file, so the cached code is named after every
+    file in its folder.
+    """
+    sources = sorted(Path(function.__code__.co_filename).parent.glob("*.py"))
+    digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
+    function.__qualname__ += "_" + digest[:12]
+    return numba.njit(cache=True, nogil=True, error_model="numpy")(function)
+
+
+def on_all_cores(work: Callable[[slice], object], n_items: int, share: int = 1024) -> None:
+    """Call `work` on slices that cover `n_items`. NUMBA_NUM_THREADS limits the threads."""
+    shares = [slice(start, start + share) for start in range(0, n_items, share)]
+    with ThreadPoolExecutor(numba.config.NUMBA_NUM_THREADS) as pool:
+        list(pool.map(work, shares))

@@ -1,0 +1,1 @@
+"""The landing step: users' files and tables become typed DuckDB tables."""

@@ -1,0 +1,1 @@
+"""Maximum causal entropy inverse reinforcement learning, one reward per person."""

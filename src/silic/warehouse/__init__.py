@@ -1,0 +1,1 @@
+"""What connects the library to dbt and DuckDB."""

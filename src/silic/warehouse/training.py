@@ -1,0 +1,179 @@
+"""Train a model on a survey, through the SQL and IRL that serve predictions."""
+
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import numpy as np
+import pyarrow as pa
+
+from silic.attributes.features import day_features
+from silic.attributes.learning import Examples, fit_network
+from silic.attributes.model import Classes, Model
+from silic.errors import SilicError
+from silic.inputs.contract import Contract
+from silic.inputs.landing import Reader, land
+from silic.irl.diaries import Diaries, read_days
+from silic.irl.fit import fit_population
+from silic.settings import Settings
+from silic.warehouse.build import build
+from silic.warehouse.prepare import declared_classes
+
+MIN_HOUSEHOLDS = 10
+# Each is a way in which users' purposes are poorer than a survey's: SQL for the poorer purpose.
+_SOME_UNKNOWN = "if({purpose} in ('home', 'work') or {draw} >= 25, {purpose}, 'other')"
+_HOME_AND_WORK = "if({purpose} in ('home', 'work'), {purpose}, 'other')"
+_WITH_SCHOOL = "if({purpose} in ('home', 'work', 'school'), {purpose}, 'other')"
+_ACTIVITIES = "(select activity from silic_activities where purpose = {purpose})"
+BLURS = (_SOME_UNKNOWN, _SOME_UNKNOWN, _SOME_UNKNOWN, _HOME_AND_WORK, _WITH_SCHOOL, _ACTIVITIES)
+_WEEKEND_GROUPS = ("diary.", "hours.", "mode.", "duration.", "distance.")
+
+
+def train(
+    settings: Settings, labels: str, name: str, report: Callable[[str], object] = lambda _: None
+) -> Model:
+    """Train on the inputs of `settings` and the file `labels`, in a database of its own."""
+    with tempfile.TemporaryDirectory(prefix="silic-") as scratch:
+        settings = settings.model_copy(update={"database": f"{scratch}/training.duckdb"})
+        report("Reading the survey")
+        build(settings, select=["+int_silic__diaries"])
+        with duckdb.connect(settings.database) as connection:
+            classes = _land_labels(connection, settings, labels)
+            model = _fit_prior(connection, name)
+            _blur_trips(connection, settings.seed)
+
+        report("Fitting rewards, with purposes as given and blurred")
+        model.save(Path(scratch, "prior.json"))
+        inputs = {"trips": "training_trips", "persons": "training_persons"}
+        blurred = Settings(
+            database=settings.database,
+            model=f"{scratch}/prior.json",
+            max_iterations=settings.max_iterations,
+            **inputs,
+        )
+        build(blurred, select=["+int_silic__model_inputs"])
+        with duckdb.connect(settings.database) as connection:
+            examples, is_weekday = _read_examples(connection, classes)
+
+    weekdays, weekends = examples.take(is_weekday), examples.take(~is_weekday)
+    if rare := _rare_class(weekdays, classes):
+        raise SilicError(
+            f"labels: fewer than {MIN_HOUSEHOLDS} households in {labels} have {rare} and a weekday "
+            "of trips. Add labels, or leave that attribute's column out."
+        )
+    report("Training on weekdays")
+    weekday, scores = fit_network(weekdays, classes, settings.seed)
+    card: dict[str, Any] = {"seed": settings.seed, "weekday": scores}
+    weekend = None
+    if not _rare_class(weekends, classes):
+        report("Training on weekends")
+        # The reward and the context have been counted on the weekdays.
+        own = {n: x for n, x in weekends.features.items() if n.startswith(_WEEKEND_GROUPS)}
+        weekend, card["weekend"] = fit_network(
+            weekends._replace(features=own), classes, settings.seed, as_evidence=True
+        )
+    return model.model_copy(
+        update={"classes": classes, "weekday": weekday, "weekend": weekend, "card": card}
+    )
+
+
+def _land_labels(connection: duckdb.DuckDBPyConnection, settings: Settings, labels: str) -> Classes:
+    declared = declared_classes(connection.table("silic_attributes"))
+    contract = Contract("labels", {"person_id": "id"}, dict.fromkeys(declared, "term"))
+    given = land(Reader(connection, settings, lambda _: False), contract, labels, "given_labels")
+    classes = {attribute: names for attribute, names in declared.items() if attribute in given}
+    if not classes:
+        raise SilicError(f"labels: {labels} needs at least one of the columns {', '.join(declared)}.")
+    for attribute, names in classes.items():
+        wrong = f"select min({attribute}) from given_labels where lower({attribute}) not in $names"
+        if value := connection.execute(wrong, {"names": names}).fetchall()[0][0]:
+            raise SilicError(
+                f"labels: column {attribute} of {labels} holds {value!r}. "
+                f"Write one of {', '.join(names)}, or leave it blank."
+            )
+    # A person whose rows disagree has no label.
+    agreed = (f"if(count(distinct lower({a})) = 1, min(lower({a})), null) as {a}" for a in classes)
+    connection.execute(
+        f"create table labels as select person_id, {', '.join(agreed)} from given_labels group by 1"
+    )
+    return classes
+
+
+def _fit_prior(connection: duckdb.DuckDBPyConnection, name: str) -> Model:
+    rows = connection.sql("select activities from int_silic__diaries").to_arrow_table()
+    if not len(rows):
+        raise SilicError("trips: nobody has enough weekdays of trips to train on.")
+    days = read_days(rows["activities"].combine_chunks())
+    prior = fit_population(Diaries(days, np.array([0, len(days)])))
+    return Model(
+        name=name,
+        reward_mean=prior.mean.round(5).tolist(),
+        reward_sigma=prior.sigma,
+        transitions=prior.transitions.round(8).tolist(),
+    )
+
+
+def _blur_trips(connection: duckdb.DuckDBPyConnection, seed: int) -> None:
+    """Make a copy of each labelled person for each of BLURS, and one as they are."""
+    copies = []
+    for copy, blur in enumerate(["{purpose}", *BLURS]):
+        draw = f"md5_number_lower(concat({seed}, {copy}, person_id, depart_time)) % 100"
+        copies.append(f"""
+            select
+                '{copy} ' || person_id as person_id, depart_time, arrive_time, mode, distance_miles,
+                case when origin_purpose is not null
+                    then {blur.format(purpose="origin_purpose", draw=draw)} end as origin_purpose,
+                {blur.format(purpose="dest_purpose", draw=draw)} as dest_purpose
+            from stg_silic__trips semi join labels using (person_id)
+            where left_out is null
+        """)
+    connection.execute(f"create table training_trips as {' union all '.join(copies)}")
+    connection.execute(f"""
+        create table training_persons as
+        select
+            people.* exclude (person_id, home_zone), labels.* exclude (person_id),
+            copy || ' ' || person_id as person_id, copy = 0 as is_original,
+            dense_rank() over (order by person_id) as person,
+            dense_rank() over (order by coalesce('h' || household_id, 'p' || person_id)) as household
+        from int_silic__people as people
+        join labels using (person_id)
+        cross join range({len(copies)}) as copies (copy)
+    """)
+    if not connection.sql("from training_trips limit 1").fetchall():
+        raise SilicError("labels: no person_id is also in trips. Give both the same ids.")
+
+
+def _read_examples(
+    connection: duckdb.DuckDBPyConnection, classes: Classes
+) -> tuple[Examples, np.typing.NDArray[np.bool_]]:
+    table = connection.sql(f"""
+        select
+            inputs.*, persons.person, persons.household, persons.is_original,
+            coalesce(persons.weight, (select avg(weight) from training_persons), 1) as weight,
+            {", ".join(f"persons.{attribute} as label_{attribute}" for attribute in classes)}
+        from int_silic__model_inputs as inputs
+        join training_persons as persons using (person_id)
+        order by person_id, day
+    """).to_arrow_table()
+    days = pa.concat_batches(table.to_batches())
+
+    def column(name: str) -> Any:
+        return days[name].to_numpy(zero_copy_only=False)
+
+    labels = {
+        attribute: np.select([column(f"label_{attribute}") == n for n in names], range(len(names)), -1)
+        for attribute, names in classes.items()
+    }
+    others = map(column, ("person", "household", "weight", "is_original"))
+    return Examples(day_features(days), labels, *others), column("is_weekday")
+
+
+def _rare_class(examples: Examples, classes: Classes) -> str | None:
+    for attribute, names in classes.items():
+        for position, name in enumerate(names):
+            chosen = (examples.labels[attribute] == position) & (examples.weight > 0)
+            if len(np.unique(examples.household[chosen])) < MIN_HOUSEHOLDS:
+                return f"{attribute} = {name}"
+    return None
