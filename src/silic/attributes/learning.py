@@ -10,6 +10,7 @@ from scipy.linalg import block_diag
 from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss, roc_auc_score
 from sklearn.model_selection import GroupKFold
 from sklearn.neural_network import MLPClassifier
@@ -24,10 +25,11 @@ Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 
 N_FOLDS = 5
-N_UNITS = 32
+N_UNITS = 16
 N_ITERATIONS = 150
-# The L2 penalty, against the summed log loss of the distinct people.
-PENALTY = 80.0
+# L2 penalties, against the summed log loss of the distinct people.
+LINEAR_PENALTY = 200.0
+HIDDEN_PENALTY = 80.0
 # How often training hides each group of features that users may lack.
 HIDDEN_SHARES = {"mode": 0.35, "distance": 0.25, "duration": 0.05} | dict.fromkeys(CONTEXT, 0.4)
 
@@ -56,11 +58,12 @@ class _Head(NamedTuple):
     hidden_weights: Floats
     hidden_biases: Floats
     output_weights: Floats
+    direct_weights: Floats
     output_biases: Floats
 
     def logits(self, inputs: Any) -> Floats:
         hidden = np.maximum(inputs @ self.hidden_weights.T + self.hidden_biases, 0)
-        return hidden @ self.output_weights.T + self.output_biases
+        return hidden @ self.output_weights.T + inputs @ self.direct_weights.T + self.output_biases
 
 
 def fit_network(
@@ -101,6 +104,7 @@ def fit_network(
         heads.append(
             head._replace(
                 output_weights=sharpness * head.output_weights,
+                direct_weights=sharpness * head.direct_weights,
                 output_biases=sharpness * head.output_biases + shifts,
             )
         )
@@ -140,17 +144,25 @@ def _folds(households: Integers, seed: int) -> Iterator[tuple[Integers, Integers
 
 
 def _fit_head(inputs: Any, labels: Integers, person: Integers, n_classes: int, seed: int) -> _Head:
+    """The mean of two models' logits. The linear one is steadier in a region unlike the survey's."""
     # A person counts once, however many days and copies they have.
-    alpha = PENALTY * len(labels) / len(np.unique(person))
-    classifier = MLPClassifier(
-        (N_UNITS,), solver="lbfgs", alpha=alpha, max_iter=N_ITERATIONS, random_state=seed
+    copies = len(labels) / len(np.unique(person))
+    linear = LogisticRegression(C=1 / (LINEAR_PENALTY * copies), max_iter=N_ITERATIONS)
+    layered = MLPClassifier(
+        (N_UNITS,),
+        solver="lbfgs",
+        alpha=HIDDEN_PENALTY * copies,
+        max_iter=N_ITERATIONS,
+        random_state=seed,
     )
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        classifier.fit(inputs, labels)
-    (hidden_weights, weights), (hidden_biases, biases) = classifier.coefs_, classifier.intercepts_
+        linear.fit(inputs, labels)
+        layered.fit(inputs, labels)
+    outputs = [layered.coefs_[1].T, linear.coef_, layered.intercepts_[1] + linear.intercept_]
     if n_classes == 2:
-        weights, biases = np.hstack([-weights, weights]) / 2, np.hstack([-biases, biases]) / 2
-    return _Head(hidden_weights.T, hidden_biases, weights.T, biases)
+        # scikit-learn gives only the second class's logit.
+        outputs = [np.concatenate([np.zeros_like(values), values]) for values in outputs]
+    return _Head(layered.coefs_[0].T, layered.intercepts_[0], *(values / 2 for values in outputs))
 
 
 def _calibrate(logits: Floats, labels: Integers, weights: Floats) -> tuple[float, Floats]:
@@ -179,11 +191,13 @@ def _score(predicted: Floats, labels: Integers, weights: Floats, shares: Floats)
 
 
 def _join(scaling: Scaling, heads: list[_Head]) -> Network:
+    direct = np.vstack([head.direct_weights for head in heads])
+    layered = block_diag(*(head.output_weights for head in heads))
     return Network(
         scaling=scaling,
         hidden_weights=_rounded(np.vstack([head.hidden_weights for head in heads])),
         hidden_biases=_rounded(np.hstack([head.hidden_biases for head in heads])),
-        output_weights=_rounded(block_diag(*(head.output_weights for head in heads))),
+        output_weights=_rounded(np.hstack([direct, layered])),
         output_biases=_rounded(np.hstack([head.output_biases for head in heads])),
     )
 

@@ -1,4 +1,4 @@
-"""A network with one hidden layer, which scores one day at a time."""
+"""A linear model plus one hidden layer, which scores one day at a time."""
 
 from typing import Annotated, Any, Self
 
@@ -33,7 +33,7 @@ class Network(BaseModel):
     scaling: Scaling
     hidden_weights: list[list[FiniteFloat]]  # (units, inputs)
     hidden_biases: list[FiniteFloat]
-    output_weights: list[list[FiniteFloat]]  # (classes, units)
+    output_weights: list[list[FiniteFloat]]  # (classes, inputs and then units)
     output_biases: list[FiniteFloat]
 
     @model_validator(mode="after")
@@ -41,10 +41,11 @@ class Network(BaseModel):
         # The compiled code does not check its indices.
         scaling = self.scaling
         n_features, n_units = len(scaling.features), len(self.hidden_biases)
+        n_inputs = n_features + len(scaling.flagged)
         if (
             not len(scaling.centres) == len(scaling.spreads) == n_features
-            or np.shape(self.hidden_weights) != (n_units, n_features + len(scaling.flagged))
-            or np.shape(self.output_weights) != (len(self.output_biases), n_units)
+            or np.shape(self.hidden_weights) != (n_units, n_inputs)
+            or np.shape(self.output_weights) != (len(self.output_biases), n_inputs + n_units)
         ):
             raise ValueError("its weights do not fit together")
         return self
@@ -56,10 +57,11 @@ class Network(BaseModel):
         out = np.empty((len(rows), len(biases)), np.float32)
 
         def work(share: slice) -> None:
-            hidden = _layer(self.scaling.apply(features, rows[share]), hidden_weights, hidden_biases)
-            out[share] = _layer(np.maximum(hidden, 0, out=hidden), weights, biases).T
+            inputs = self.scaling.apply(features, rows[share])
+            hidden = np.maximum(_layer(inputs, hidden_weights, hidden_biases), 0)
+            out[share] = _layer(np.vstack([inputs, hidden]), weights, biases).T
 
-        on_all_cores(work, len(rows), share=8192)
+        on_all_cores(work, len(rows), share=4096)
         return out
 
 
@@ -90,6 +92,7 @@ def _layer(inputs: Singles, weights: Singles, biases: Singles) -> Singles:
             total[:] = biases[unit]
             for source in range(len(inputs)):
                 values, weight = inputs[source, start : start + 512], weights[unit, source]
-                for row in range(len(total)):
-                    total[row] += weight * values[row]
+                if weight != 0:
+                    for row in range(len(total)):
+                        total[row] += weight * values[row]
     return out
