@@ -1,24 +1,17 @@
 {%- set day_start = silic.silic_day_start() -%}
 {%- set features = silic.silic_day_features() -%}
 
-with trips as (
-    select
-        *,
-        {{ silic.silic_divide('departure', 86400) }} as calendar_day
-    from {{ ref('int_silic__trips') }}
-),
-
 -- A trip before 03:00 shapes the hours of its own date, but counts as a trip of the day before.
-placed as (
+with placed as (
     select
         *,
-        calendar_day as day_number
-    from trips
+        {{ silic.silic_divide('departure', 86400) }} as day_number
+    from {{ ref('int_silic__trips') }}
     union all
     select
         *,
-        calendar_day - 1 as day_number
-    from trips
+        {{ silic.silic_divide('departure', 86400) }} - 1 as day_number
+    from {{ ref('int_silic__trips') }}
     where departure % 86400 < {{ day_start }}
 ),
 

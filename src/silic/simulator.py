@@ -30,7 +30,7 @@ def simulate(n_people: int, n_days: int = 7, seed: int = 0) -> Iterator[Tables]:
     n_zones = max(n_people // PEOPLE_PER_ZONE, 1)
     density = np.random.default_rng(seed).lognormal(7.5, 1.1, n_zones).round()
     zones = {
-        "zone_id": _ids("synthetic_zone", np.arange(n_zones)),
+        "zone_id": _ids("synth_z", np.arange(n_zones)),
         "urban": (density > 500).astype(int),
         "housing_density": density,
     }
@@ -63,7 +63,7 @@ def _open(path: Path, schema: pa.Schema) -> Any:
 
 
 def _ids(prefix: str, numbers: NDArray[Any]) -> pa.Array:
-    return pc.binary_join_element_wise(prefix, pa.array(numbers + 1).cast(pa.string()), "_")
+    return pc.binary_join_element_wise(prefix, pa.array(numbers + 1).cast(pa.string()), "")
 
 
 def _names(names: list[str], codes: NDArray[Any]) -> pa.Array:
@@ -98,12 +98,12 @@ def _traits(random: np.random.Generator, numbers: NDArray[Any], density: NDArray
 
 
 def _people(numbers: NDArray[Any], traits: Traits) -> Tables:
-    ids = _ids("synthetic", numbers)
+    ids = _ids("synth", numbers)
     persons = {
         "person_id": ids,
-        "household_id": _ids("synthetic_household", numbers // 2),
+        "household_id": _ids("synth_h", numbers // 2),
         "weight": traits["weight"],
-        "home_zone": _ids("synthetic_zone", traits["zone"]),
+        "home_zone": _ids("synth_z", traits["zone"]),
         "housing_type": _names(["detached", "attached", "apartment"], traits["housing"]),
     }
     labels = {
@@ -172,7 +172,7 @@ def _trips(
 
     return pa.table(
         {
-            "person_id": _ids("synthetic", numbers).take(person[row]),
+            "person_id": _ids("synth", numbers).take(person[row]),
             "depart_time": times(departure),
             "arrive_time": times(arrival),
             "origin_purpose": _names(_PURPOSES, origin),

@@ -1,0 +1,12 @@
+with counts as (
+    select
+        (select count(*) from {{ silic.silic_input('trips') }}) as n_given,
+        (select coalesce(sum(n_trips), 0) from {{ ref('int_silic__days') }}) as n_in_days,
+        (
+            select count(*) from {{ ref('int_silic__problems') }}
+            where input = 'trips' and action = 'left out of the modelling'
+        ) as n_left_out
+)
+
+select * from counts
+where n_given != n_in_days + n_left_out
