@@ -3,8 +3,6 @@
 python benchmarks/accuracy.py FOLDER, where FOLDER holds trips, persons, zones and labels as CSV.
 """
 
-import contextlib
-import io
 import tempfile
 from pathlib import Path
 
@@ -81,8 +79,8 @@ def score_rewards(database: duckdb.DuckDBPyConnection, model: str | None) -> Non
             from person_rewards where reward_model = '{name}'
         """).fetchall()[0]
         print(
-            f"  {name + ' reward':<14} n {count}  KL {kl:.3f}  L1 {l1:.3f}  converged {converged:.1%}"
-            f"  median iterations {iterations:.0f}"
+            f"  {name + ' reward':<14} n {count}  KL {kl:.3f}  L1 {l1:.3f}"
+            f"  converged {converged:.1%}  median iterations {iterations:.0f}"
             f"  last-day log loss {last_day_loss(people, reward):.3f} (n {len(people)})"
         )
 
@@ -105,8 +103,7 @@ def main(folder: Path, model: str | None, min_days: int) -> None:
             "Required columns, with purposes home, work and other": {"trips": "coarse"},
         }
         for title, inputs in cases.items():
-            with contextlib.redirect_stdout(io.StringIO()):
-                build(Settings(database=path, model=model, min_days=min_days, **inputs))
+            build(Settings(database=path, model=model, min_days=min_days, **inputs))
             print(title)
             with duckdb.connect(path) as database:
                 score_attributes(database, folder / "labels.csv", model)

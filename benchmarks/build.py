@@ -36,7 +36,9 @@ def main(people: int, days: int, file_format: str) -> None:
         folder = Path(scratch)
         # A child's peak memory starts from its parent's, so this process stays small.
         with ProcessPoolExecutor(1, get_context("spawn")) as helper:
-            trips = helper.submit(simulate_in_time_order, folder, people, days, file_format).result()
+            trips = helper.submit(
+                simulate_in_time_order, folder, people, days, file_format
+            ).result()
             floor = helper.submit(floor_seconds, trips).result()
         inputs = {"trips": str(trips)} | {n: f"{folder}/{n}.parquet" for n in ("persons", "zones")}
         variables = {f"silic_{name}": value for name, value in inputs.items()}
@@ -45,13 +47,26 @@ def main(people: int, days: int, file_format: str) -> None:
 
         run(["silic", "run", f"--database={folder}/compiled.duckdb"])
         totals = {
-            "dbt build": run(["dbt", "build", f"--target-path={folder}", f"--log-path={folder}", "--vars", json.dumps(variables)]),
+            "dbt build": run(
+                [
+                    "dbt",
+                    "build",
+                    f"--target-path={folder}",
+                    f"--log-path={folder}",
+                    "--vars",
+                    json.dumps(variables),
+                ]
+            ),
             "silic run": run(["silic", "run", f"--database={folder}/silic.duckdb", *flags]),
         }
         steps: dict[str, float] = {}
         for result in json.loads((folder / "run_results.json").read_text())["results"]:
             kind, _, name = result["unique_id"].split(".")[:3]
-            step = name if kind == "model" and result["execution_time"] > floor / 4 else f"other {kind}s"
+            step = (
+                name
+                if kind == "model" and result["execution_time"] > floor / 4
+                else f"other {kind}s"
+            )
             steps[step] = steps.get(step, 0) + result["execution_time"]
 
     print(f"{people:,} people, {days} days, {file_format}. Floor: {floor:.2f} s")

@@ -4,7 +4,7 @@
     {%- for attribute, class in silic.silic_read('silic_attributes', 'attribute, class', 'order by position') -%}
         {%- do attributes.setdefault(attribute, []).append({
             'name': class,
-            'column': modules.re.sub('\W+', '_', ('p_' ~ attribute ~ '_' ~ class).replace('+', '_plus')) | lower,
+            'column': modules.re.sub('\\W+', '_', ('p_' ~ attribute ~ '_' ~ class).replace('+', '_plus')) | lower,
         }) -%}
     {%- endfor -%}
     {{- return(attributes) -}}

@@ -21,7 +21,7 @@
         {%- for name, value in variables.items() if name.startswith('silic_') -%}
             {#- Only a call such as ref() is rendered, so braces in a path stay text. -#}
             {%- set is_call = value is string
-                and modules.re.match('\s*\{\{\s*(ref|source|env_var)\(', value) -%}
+                and modules.re.match(' *[{][{] *(ref|source|env_var)[(]', value) -%}
             {%- do request.update({name[6:]: render(value) | trim if is_call else value}) -%}
         {%- endfor -%}
     {%- endfor -%}

@@ -19,7 +19,8 @@ timed as (
     select
         *,
         departure - day_number * 86400 as second,
-        {{ silic.silic_hour_slot('dest_activity') }} - {{ silic.silic_hour_slot('previous_activity') }} as change,
+        {{ silic.silic_hour_slot('dest_activity') }}
+        - {{ silic.silic_hour_slot('previous_activity') }} as change,
         least(next_departure, (day_number + 1) * 86400 + {{ day_start }})
         - departure - coalesce(travel_seconds, 0) as stay_seconds,
         departure - day_number * 86400 >= {{ day_start }} as is_own
@@ -49,9 +50,10 @@ summed as (
         person_id,
         day_number,
         min(number_and_origin) % 8 as midnight_activity,
-        -- From its departure on, a trip moves each hour's seconds from one activity's slot to another's.
+        -- From its departure on, a trip moves each hour's seconds from one slot to another.
         {%- for hour in range(24) %}
-        cast(sum(change * least(greatest({{ (hour + 1) * 3600 }} - second, 0), 3600)) as bigint) as moved_{{ hour }},
+        cast(sum(change * least(greatest({{ (hour + 1) * 3600 }} - second, 0), 3600)) as bigint)
+            as moved_{{ hour }},
         {%- endfor %}
         {%- for column, value in features.items() %}
         cast({{ value }} as integer) as {{ column }},
@@ -79,7 +81,8 @@ select
     {{ silic.silic_is_weekday('day_number') }} as is_weekday,
     concat(
         {%- for hour in range(24) %}
-        {{ silic.silic_hour_winner('(untouched_hour + moved_' ~ hour ~ ')') }}{{ ',' if not loop.last }}
+        {{ silic.silic_hour_winner('(untouched_hour + moved_' ~ hour ~ ')') }}
+        {{- ',' if not loop.last }}
         {%- endfor %}
     ) as activities,
     {%- for column in features %}

@@ -1,4 +1,5 @@
 {%- set day_start = silic.silic_day_start() -%}
+{%- set seconds_from_start = silic.silic_seconds('depart_time') ~ ' - ' ~ day_start -%}
 {%- set purpose_groups = {
     'work': ['work'],
     'school': ['school'],
@@ -31,10 +32,10 @@ totals as (
         {%- endfor %}
         -- The time from 03:00 to the first departure belongs to where the day began.
         {%- for code, place in [(0, 'home'), (1, 'work')] %}
-        sum(
-            seconds_at_{{ place }}
-            + case when first_activity = {{ code }} then second_of_first_departure - {{ day_start }} else 0 end
-        ) as {{ place }}_seconds,
+        sum(seconds_at_{{ place }} + case
+            when first_activity = {{ code }} then second_of_first_departure - {{ day_start }}
+            else 0
+        end) as {{ place }}_seconds,
         {%- endfor %}
         sum(second_of_first_departure) as first_departures,
         sum(second_of_last_departure) as last_departures
@@ -49,7 +50,7 @@ visits as (
     from {{ ref('stg_silic__trips') }}
     where
         dest_cell is not null and left_out is null
-        and {{ silic.silic_is_weekday(silic.silic_divide(silic.silic_seconds('depart_time') ~ ' - ' ~ day_start, 86400)) }}
+        and {{ silic.silic_is_weekday(silic.silic_divide(seconds_from_start, 86400)) }}
     group by person_id, dest_cell
 ),
 
@@ -58,7 +59,8 @@ entropies as (
     select
         person_id,
         ln(sum(n_visits))
-        - sum(n_visits * cast(round(ln(n_visits) * 1e9) as bigint)) / 1e9 / sum(n_visits) as entropy
+        - sum(n_visits * cast(round(ln(n_visits) * 1e9) as bigint)) / 1e9 / sum(n_visits)
+            as entropy
     from visits
     group by person_id
 )
@@ -73,9 +75,10 @@ select
         ('travel_minutes', 60, 'travel_seconds', 'squared_travel_seconds', 'n_timed_trips'),
     ] %}
     totals.{{ total }} / totals.{{ count }} / {{ unit }} as mean_{{ name }},
-    round(
-        sqrt(abs(totals.{{ squares }} / totals.{{ count }} - power(totals.{{ total }} / totals.{{ count }}, 2))) / {{ unit }}, 6
-    ) as std_{{ name }},
+    round(sqrt(abs(
+        totals.{{ squares }} / totals.{{ count }}
+        - power(totals.{{ total }} / totals.{{ count }}, 2)
+    )) / {{ unit }}, 6) as std_{{ name }},
     {%- endfor %}
     round(abs(entropies.entropy), 6) as destination_entropy,
     {%- for name in purpose_groups %}

@@ -35,6 +35,8 @@ with_context as (
 
 select
     with_context.*,
-    {{ silic.silic_digest(['settings.settings_digest', 'trips_digest'] + silic.silic_context_columns()) }} as fingerprint
+    {{ silic.silic_digest(
+        ['settings.settings_digest', 'trips_digest'] + silic.silic_context_columns()
+    ) }} as fingerprint
 from with_context
 cross join {{ ref('stg_silic__settings') }} as settings

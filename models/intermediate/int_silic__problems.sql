@@ -3,8 +3,10 @@
 {%- set unreadable = {'unreadable_value': ('unreadable is not null', 'unreadable', ignored)} -%}
 
 {%- set trip_repairs = dict(unreadable) -%}
-{%- for fault in ['missing_arrival', 'arrival_before_departure', 'zero_length_trip', 'trip_over_24_hours'] -%}
-    {%- do trip_repairs.update({fault: ("arrival_fault = '" ~ fault ~ "'", 'null', no_duration)}) -%}
+{%- for fault in [
+    'missing_arrival', 'arrival_before_departure', 'zero_length_trip', 'trip_over_24_hours'
+] -%}
+    {%- do trip_repairs.update({fault: ("arrival_fault = '%s'" % fault, 'null', no_duration)}) -%}
 {%- endfor -%}
 {%- do trip_repairs.update({
     'overlapping_trip': ('overlaps_next', 'null', 'arrival moved back to the next departure'),
@@ -39,13 +41,18 @@ zone_ids as (
     select distinct zone_id from {{ ref('stg_silic__zones') }}
 ),
 
+zone_count as (
+    select count(*) as n_zones from zone_ids
+),
+
 persons as (
     select
         staged.*,
         staged.home_zone is not null
         and zone_ids.zone_id is null
-        and exists (select 1 from zone_ids) as has_unknown_zone
+        and zone_count.n_zones > 0 as has_unknown_zone
     from {{ ref('stg_silic__persons') }} as staged
+    cross join zone_count
     left join zone_ids on staged.home_zone = zone_ids.zone_id
 )
 

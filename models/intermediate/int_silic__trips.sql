@@ -7,7 +7,9 @@ with usable as (
         dest_activity,
         mode,
         {{ silic.silic_seconds('depart_time') }} as departure,
-        case when arrival_fault is null then {{ silic.silic_seconds('arrive_time') }} end as arrival,
+        case
+            when arrival_fault is null then {{ silic.silic_seconds('arrive_time') }}
+        end as arrival,
         -- Sums of whole numbers do not depend on the order in which threads add them.
         cast(round(distance_miles * 1609.344) as integer) as metres
     from {{ ref('stg_silic__trips') }}
@@ -21,7 +23,7 @@ ordered as (
         coalesce(lag(dest_activity) over journey, origin_activity, 0) as previous_activity,
         lead(departure) over journey as next_departure
     from usable
-    -- Of trips that depart together the quickest is first. Repeats are gone, so the digest is the key.
+    -- Of trips that depart together the quickest is first. With no repeats, the digest is the key.
     window journey as (
         partition by person_id
         order by departure, coalesce(arrival, departure), dest_purpose, row_digest
@@ -33,7 +35,8 @@ select
     row_digest,
     cast(trip_number as integer) as trip_number,
     departure,
-    cast(case when arrival > next_departure then next_departure else arrival end - departure as integer) as travel_seconds,
+    cast(if(arrival > next_departure, next_departure, arrival) - departure as integer)
+        as travel_seconds,
     next_departure,
     coalesce(arrival > next_departure, false) as overlaps_next,
     dest_purpose,

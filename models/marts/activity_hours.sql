@@ -13,7 +13,9 @@ states as (
         {%- for hour in range(1, 24) %}
         + case
             when hours.hour < {{ hour }} then 0
-            when substr(days.activities, {{ hour }}, 1) = substr(days.activities, {{ hour + 1 }}, 1) then 0
+            when
+                substr(days.activities, {{ hour }}, 1) = substr(days.activities, {{ hour + 1 }}, 1)
+                then 0
             else 1
         end
         {%- endfor %} as activity_count

@@ -1,5 +1,7 @@
 {# Built last, so that it describes a whole set of marts. #}
-{% for mart in ['trips_enriched', 'person_rewards', 'person_features', 'activity_hours', 'input_problems'] %}
+{% for mart in [
+    'trips_enriched', 'person_rewards', 'person_features', 'activity_hours', 'input_problems'
+] %}
     {%- do ref(mart) -%}
 {% endfor %}
 

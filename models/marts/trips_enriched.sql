@@ -5,4 +5,5 @@ select
     people.{{ column }}
     {%- endfor %}
 from {{ silic.silic_mart('silic_trip_rows') }} as trips
-left join {{ silic.silic_mart('person_attributes') }} as people on trips.person_id = people.person_id
+left join {{ silic.silic_mart('person_attributes') }} as people
+    on trips.person_id = people.person_id

@@ -33,8 +33,7 @@ select
         when given.arrive_time is null then 'missing_arrival'
         when given.arrive_time < given.depart_time then 'arrival_before_departure'
         when given.arrive_time = given.depart_time then 'zero_length_trip'
-        when {{ silic.silic_seconds('given.arrive_time') }} - {{ silic.silic_seconds('given.depart_time') }} > 86400
-            then 'trip_over_24_hours'
+        when given.arrive_time - interval 24 hours > given.depart_time then 'trip_over_24_hours'
     end as arrival_fault,
     destinations.meaning is null as lacks_purpose,
     given.dest_purpose as written_dest_purpose,

@@ -68,7 +68,7 @@ def run(**flags: Any) -> None:
     """Enrich a trip table, with dbt build. With no input, run the synthetic demo."""
     from silic.warehouse.build import build
 
-    build(_settings(flags), _report)
+    click.echo(build(_settings(flags), _report))
 
 
 @main.command()
@@ -100,7 +100,9 @@ def train(folder: Path | None, out: Path, **flags: Any) -> None:
     labels = flags.pop("labels")
     model = training.train(_settings(flags), labels, out.stem, _report)
     model.save(out)
-    click.echo(f"Wrote {model.version} to {out}. On one weekday, in households that it had not seen:")
+    click.echo(
+        f"Wrote {model.version} to {out}. On one weekday, in households that it had not seen:"
+    )
     for attribute, scores in model.card["weekday"].items():
         click.echo(f"  {attribute:<12} AUC {scores['auc']:.3f}  skill {scores['skill']:.3f}")
 

@@ -135,7 +135,7 @@ def _trips(
     lunch, evening = busy & chance(0.3), chance(0.9 * own["sociability"])
     short_stay = random.gamma(1.6, 0.55, (4, n))
     # A day is these stops in order, each made or skipped: (made, purpose, hours spent there).
-    stops = [
+    stops: list[tuple[Any, Any, Any]] = [
         (own["escorts"] & is_weekday & chance(0.8), _ESCORT, 0.1),
         (busy, duty, np.where(lunch, random.normal(3.9, 0.4, n), random.normal(8.2, 1, n))),
         (lunch, _MEAL, 0.6),
@@ -153,7 +153,9 @@ def _trips(
         made = made & (place != purpose) & (hour < 25)
         # Whoever is still out goes home, however late.
         made |= (place != _HOME) & (purpose is _HOME)
-        is_commute = ((purpose == duty) | (place == duty)) & (place != _MEAL) & (purpose is not _MEAL)
+        is_commute = (
+            ((purpose == duty) | (place == duty)) & (place != _MEAL) & (purpose is not _MEAL)
+        )
         miles = np.where(is_commute, own["commute_miles"], random.lognormal(0.6, 1.0, n))
         mode = np.where((miles < 0.7) & chance(0.7), 3, own["mode"])
         mode = np.where(miles / _MILES_PER_HOUR[mode] > 1, 0, mode)

@@ -57,7 +57,9 @@ def fit_people(days: pa.RecordBatch, prior: Reward, settings: Settings) -> pa.Ta
     diaries = Diaries(read_days(days["activities"]), person_offsets(days))
     people = days.select(["person_id", "fingerprint"]).take(diaries.offsets[:-1])
     # The attribute model reads the hourly reward, so that is always fitted.
-    rewards = {"hourly": prior} | ({"paper": paper_reward()} if settings.reward_model == "paper" else {})
+    rewards = {"hourly": prior} | (
+        {"paper": paper_reward()} if settings.reward_model == "paper" else {}
+    )
     tables = []
     for name, reward in rewards.items():
         fit = fit_rewards(diaries, reward, settings.max_iterations)

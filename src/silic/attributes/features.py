@@ -21,6 +21,7 @@ Features = dict[str, Column]
 
 _TIMES_OF_DAY = (0, 6, 9, 12, 15, 18, 21, N_HOURS)
 _HOUSING_TYPES = ("detached", "attached", "apartment", "other")
+_HOUR = np.float32(3600)
 _METRES_IN_A_MILE = 1609.344
 # Each trait is the mean of some of the hourly reward's weights.
 TRAITS = {
@@ -59,11 +60,11 @@ def _prefixed(days: pa.RecordBatch, prefix: str) -> Features:
 
 def _diary(days: pa.RecordBatch) -> Features:
     counts = _prefixed(days, "trips_to_") | _prefixed(days, "departures_")
-    counts |= {name: stay / 3600 for name, stay in _prefixed(days, "seconds_at_").items()}
+    counts |= {name: stay / _HOUR for name, stay in _prefixed(days, "seconds_at_").items()}
     # Legs of one journey are one trip, whether or not the survey linked them.
     counts["linked_trips"] = _column(days["n_trips"]) - counts["trips_to_change_mode"]
     features = {f"diary.{name}": np.sqrt(values) for name, values in counts.items()}
-    return features | {f"diary.{n}": at / 3600 for n, at in _prefixed(days, "second_of_").items()}
+    return features | {f"diary.{n}": at / _HOUR for n, at in _prefixed(days, "second_of_").items()}
 
 
 def _hours(days: pa.RecordBatch) -> Features:
@@ -81,7 +82,10 @@ def _hours(days: pa.RecordBatch) -> Features:
 def _travel(days: pa.RecordBatch) -> Features:
     by_mode = _prefixed(days, "trips_by_")
     with_mode = sum(by_mode.values())
-    minutes, miles = _column(days["travel_seconds"]) / 60, _column(days["metres"]) / _METRES_IN_A_MILE
+    minutes, miles = (
+        _column(days["travel_seconds"]) / 60,
+        _column(days["metres"]) / _METRES_IN_A_MILE,
+    )
     sizes = {
         "duration.total": minutes,
         "duration.mean": minutes / _column(days["n_timed_trips"]),

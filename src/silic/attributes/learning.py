@@ -87,11 +87,14 @@ def fit_network(
         folds = list(_folds(own.household, seed))
         head, *fold_heads = Parallel(n_jobs=-1)(
             delayed(_fit_head)(inputs[rows], labels[rows], own.person[rows], len(names), seed)
-            for rows in [slice(None), *(train for train, _ in folds)]
+            for rows in [np.arange(len(labels)), *(train for train, _ in folds)]
         )
         unseen = np.empty((2, len(labels), len(names)))
         for fold_head, (_, test) in zip(fold_heads, folds, strict=True):
-            unseen[:, test] = fold_head.logits(inputs[test]), fold_head.logits(as_given[known][test])
+            unseen[:, test] = (
+                fold_head.logits(inputs[test]),
+                fold_head.logits(as_given[known][test]),
+            )
 
         weights = own.weight / np.bincount(own.person)[own.person]
         sharpness, shifts = _calibrate(unseen[0], labels, weights)
@@ -144,7 +147,7 @@ def _folds(households: Integers, seed: int) -> Iterator[tuple[Integers, Integers
 
 
 def _fit_head(inputs: Any, labels: Integers, person: Integers, n_classes: int, seed: int) -> _Head:
-    """The mean of two models' logits. The linear one is steadier in a region unlike the survey's."""
+    """The mean of two models' logits. The linear one is steadier far from the survey."""
     # A person counts once, however many days and copies they have.
     copies = len(labels) / len(np.unique(person))
     linear = LogisticRegression(C=1 / (LINEAR_PENALTY * copies), max_iter=N_ITERATIONS)

@@ -15,7 +15,6 @@ from silic.errors import SilicError
 from silic.irl.rewards import Reward, hourly_reward
 from silic.settings import name_setting
 
-FORMAT = 1
 SHIPPED = Path(__file__).with_name("nhts2022.json")
 # A weekend tells of the same person as their weekdays, so its evidence is not all new.
 WEEKEND_WEIGHT = 0.5
@@ -25,7 +24,7 @@ Classes = dict[str, list[str]]
 
 
 class Model(BaseModel):
-    format: Literal[1] = FORMAT
+    format: Literal[1] = 1
     name: str
     reward_mean: list[FiniteFloat]
     reward_sigma: Annotated[FiniteFloat, Field(gt=0)]
@@ -39,7 +38,9 @@ class Model(BaseModel):
     def _check_parts(self) -> Self:
         hourly_reward(self.reward_mean, self.transitions)
         n_classes = sum(map(len, self.classes.values()))
-        outputs = {len(network.output_biases) for network in (self.weekday, self.weekend) if network}
+        outputs = {
+            len(network.output_biases) for network in (self.weekday, self.weekend) if network
+        }
         if outputs - {n_classes} or (n_classes and not self.weekday):
             raise ValueError("its networks do not fit its classes")
         return self
@@ -76,7 +77,9 @@ class Model(BaseModel):
         for network, chosen, weight in parts:
             if network and chosen.any():
                 rows = np.flatnonzero(chosen)
-                people, starts, counts = np.unique(person[rows], return_index=True, return_counts=True)
+                people, starts, counts = np.unique(
+                    person[rows], return_index=True, return_counts=True
+                )
                 sums = np.add.reduceat(network.logits(features, rows), starts, dtype=np.float64)
                 logits[people] += weight * sums / counts[:, None]
 

@@ -10,7 +10,7 @@ import duckdb
 from silic.errors import SilicError
 from silic.inputs.contract import Contract, Kind, plain_name
 from silic.inputs.naming import free_name, mapped_name, name_columns
-from silic.inputs.quoting import identifier, literal
+from silic.inputs.quoting import identifier
 from silic.inputs.sources import find_sources
 from silic.inputs.times import read_time, survey_times
 from silic.inputs.values import is_given, read_flag, read_number, read_text
@@ -40,16 +40,14 @@ class Reader(NamedTuple):
 def land(reader: Reader, contract: Contract, given: str | None, table: str) -> list[str]:
     """Replace `table`, and return the names of the columns that the user gave."""
     if given is None:
-        reader.connection.execute(f"create or replace table {table} as {_select(contract, {})}")
-        reader.connection.execute(f"truncate {table}")
+        empty = _select(contract, {}, "where false")
+        reader.connection.execute(f"create or replace table {table} as {empty}")
         return []
     try:
         rows = _named_rows(reader, contract, given)
         values = _typed_values(rows, contract, reader.settings, given)
-        select = _select(contract, values)
-        reader.connection.execute(
-            f"create or replace table {table} as {select} from ({rows.sql_query()}) as given"
-        )
+        select = _select(contract, values, f"from ({rows.sql_query()})")
+        reader.connection.execute(f"create or replace table {table} as {select}")
         _check(reader.connection, contract, given, table)
     except SilicError as error:
         raise SilicError(f"{contract.name}: {error}") from None
@@ -104,29 +102,40 @@ def _typed_values(
     return values
 
 
-def _select(contract: Contract, values: dict[str, str]) -> str:
-    absent = {n: f"cast(null as {_TYPES[k]})" for n, k in contract.columns.items() if n not in values}
-    columns = [f"{value} as {identifier(name)}" for name, value in (values | absent).items()]
+def _select(contract: Contract, values: dict[str, str], rows: str) -> str:
+    """The landed table's query. Its inner part reads each value once, under a name of our own."""
+    read = {name: f"value_{number}" for number, name in enumerate(values)}
+    checked = [n for n, kind in contract.columns.items() if n in values and kind in _EXPECTED]
+    inner = [f"{values[name]} as {alias}" for name, alias in read.items()]
+    inner += [f"{name} as written_{name}" for name in checked]
     notes = [
-        f"case when ({values[name]}) is null and {is_given(name)} "
-        f"then {literal(name + ': ')} || cast({name} as varchar) end"
-        for name, kind in contract.columns.items()
-        if name in values and kind in _EXPECTED
+        f"case when {read[name]} is null and {is_given(f'written_{name}')} "
+        f"then '{name}: ' || cast(written_{name} as varchar) end"
+        for name in checked
     ]
     unreadable = f"nullif(concat_ws('; ', {', '.join(notes or ['null'])}), '')"
-    contents = ", ".join([*(values[name] for name in sorted(values)), unreadable])
-    return f"""select {", ".join(columns)}, {unreadable} as unreadable,
-        cast(hash({contents}) >> 1 as bigint) as row_digest, 1 as row_ordinal"""
+    absent = {n: f"null::{_TYPES[kind]}" for n, kind in contract.columns.items() if n not in read}
+    columns = [f"{value} as {identifier(name)}" for name, value in (read | absent).items()]
+    contents = ", ".join([*(read[name] for name in sorted(read)), "unreadable"])
+    return f"""
+        select {", ".join(columns)}, unreadable,
+            cast(hash({contents}) >> 1 as bigint) as row_digest, 1 as row_ordinal
+        from (select *, {unreadable} as unreadable from (select {", ".join(inner or ["1"])} {rows}))
+    """
 
 
-def _check(connection: duckdb.DuckDBPyConnection, contract: Contract, given: str, table: str) -> None:
+def _check(
+    connection: duckdb.DuckDBPyConnection, contract: Contract, given: str, table: str
+) -> None:
     """Stop when a whole column is of no use: the fault is then in the file, not in some rows."""
     counts = ", ".join(f"count({name})" for name in contract.columns)
     n_rows, n_unreadable, *n_read = connection.sql(
         f"select count(*), count(unreadable), {counts} from {table}"
     ).fetchall()[0]
     if not n_rows:
-        raise SilicError(f"{given} has no rows. Give at least one, or check the step that fills it.")
+        raise SilicError(
+            f"{given} has no rows. Give at least one, or check the step that fills it."
+        )
     for (name, kind), n_good in zip(contract.columns.items(), n_read, strict=True):
         if n_unreadable > n_good and kind in _EXPECTED:
             n_bad, example = connection.sql(f"""

@@ -31,10 +31,10 @@ def name_columns(
         if found:
             roles.setdefault(found, []).append(column)
         elif column in contract.required:
-            written = [name for _, name in source.columns]
+            names = [name for _, name in source.columns]
             raise SilicError(
-                f"{source.label} has no column {wanted}.{suggest(wanted, written)} "
-                f"Its columns are: {', '.join(written)[:300]}. Add the column, or name yours in "
+                f"{source.label} has no column {wanted}.{suggest(wanted, names)} "
+                f"Its columns are: {', '.join(names)[:300]}. Add the column, or name yours in "
                 f"{name_setting('columns')}: {{{column}: your_column}}."
             )
 

@@ -65,7 +65,7 @@ def _table(connection: duckdb.DuckDBPyConnection, given: str) -> Source:
     if Path(given).is_dir():
         example = Path(given, "*.parquet")
         raise SilicError(f"{given} is a folder. Name a file, or a glob such as '{example}'.")
-    # Looking the name up, rather than running it, keeps SQL out and stops DuckDB from fetching URLs.
+    # The name is looked up, never run, so it can be neither SQL nor a URL for DuckDB to fetch.
     parts = next(csv.reader([given.replace("\n", " ")], delimiter="."))
     found = connection.execute(
         """

@@ -35,7 +35,7 @@ def survey_times(rows: DuckDBPyRelation, columns: list[str]) -> Spelling:
     """Look through text columns for what decides how to read them."""
     if not columns:
         return Spelling()
-    unusual = rows.filter(" or ".join(f"{column} not like '{_PLAIN}'" for column in columns))
+    unusual = rows.filter(" or ".join(f"{c} is not null and not ({_is_plain(c)})" for c in columns))
     values = unusual.select(f"unnest([{', '.join(columns)}]) as text")
     parsed = values.select(f"text, {_split('text')} as p").select(
         "*, try_cast(p.a as int) as a, try_cast(p.b as int) as b, length(p.a) < 3 as year_last"
@@ -88,7 +88,11 @@ def read_time(column: str, sql_type: str, spelling: Spelling, settings: Settings
         epoch = f"when regexp_full_match(trim({column}), '{_EPOCH}') then {local}"
     # The one-item list names the parts, so that the regular expression runs once.
     spelt = f"list_transform([{_split(column)}], lambda p: {clock})[1]"
-    return f"case when {column} like '{_PLAIN}' and {plain} is not null then {plain} {epoch} else {spelt} end"
+    return f"case when {_is_plain(column)} then {plain} {epoch} else {spelt} end"
+
+
+def _is_plain(column: str) -> str:
+    return f"{column} like '{_PLAIN}' and try_cast({column} as timestamp) is not null"
 
 
 def _split(column: str) -> str:

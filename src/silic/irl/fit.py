@@ -45,7 +45,9 @@ def fit_rewards(diaries: Diaries, reward: Reward, max_iterations: int = 500) -> 
     # Lanes wait for the slowest among them, and diaries of one length take about as long.
     order = np.argsort(diaries.n_days, kind="stable")
     on_all_cores(
-        lambda share: _fit(diaries.days, diaries.offsets, order[share], reward, max_iterations, fit),
+        lambda share: _fit(
+            diaries.days, diaries.offsets, order[share], reward, max_iterations, fit
+        ),
         n_people,
     )
     return fit

@@ -74,7 +74,7 @@ def _define_operator(symbol: Any, instruction: str) -> None:
         return (lambda left, right: apply(left, right)) if _LANES in (left, right) else None
 
 
-for _name, _instruction in dict(add="fadd", sub="fsub", mul="fmul", truediv="fdiv").items():
+for _name, _instruction in {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "fdiv"}.items():
     _define_operator(getattr(operator, _name), _instruction)
     _define_operator(getattr(operator, "i" + _name), _instruction)
 

@@ -100,6 +100,6 @@ def _assemble(
         float(discount),
         centre,
         float(sigma),
-        moves,
+        moves / moves.sum(axis=1, keepdims=True),
         pseudo_counts,
     )

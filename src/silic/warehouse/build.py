@@ -19,8 +19,11 @@ PROJECT = _PACKAGE / "project" if (_PACKAGE / "project").is_dir() else _PACKAGE.
 
 def build(
     settings: Settings, report: Callable[[str], object] = lambda _: None, select: Sequence[str] = ()
-) -> None:
-    """Build the marts, or the dbt selection. `report` hears of each step as it starts."""
+) -> str:
+    """Build the marts and return the closing summary, or build only a dbt selection.
+
+    `report` hears of each step as it starts.
+    """
     # dbt takes a second to import, which `silic --help` should not pay.
     from dbt.cli.main import dbtRunner
 
@@ -28,8 +31,12 @@ def build(
     variables = {f"silic_{k}": v for k, v in settings.model_dump(exclude_defaults=True).items()}
     variables["silic_database"] = settings.database
 
+    printed: list[str] = []
+
     def listen(event: Any) -> None:
-        if event.info.name == "LogStartLine" and "step" in event.data.node_info.meta:
+        if event.info.name == "PrintEvent":
+            printed.append(event.info.msg)
+        elif event.info.name == "LogStartLine" and "step" in event.data.node_info.meta:
             report(event.data.node_info.meta["step"])
 
     with tempfile.TemporaryDirectory(prefix="silic-") as scratch:
@@ -43,13 +50,14 @@ def build(
                 # Unit tests check the SQL, not the user's data.
                 *("--exclude-resource-type", "unit_test"),
                 *("--vars", json.dumps(variables, ensure_ascii=False)),
-                *(("--select", *select) if select else ()),
+                *(("--indirect-selection", "cautious", "--select", *select) if select else ()),
             ]
         )
     if isinstance(outcome.exception, KeyboardInterrupt):
         raise outcome.exception
     if not outcome.success:
         raise SilicError(_reason(outcome))
+    return "\n".join(printed)
 
 
 def _check_database(path: Path) -> None:
@@ -73,7 +81,9 @@ def _reason(outcome: Any) -> str:
         return str(outcome.exception)
     failed = next(result for result in outcome.result if result.status in ("error", "fail"))
     if failed.status == "fail":
-        return f"The check {failed.node.name} failed on {failed.failures} rows; no mart was changed."
+        return (
+            f"The check {failed.node.name} failed on {failed.failures} rows; no mart was changed."
+        )
     lines = [line.strip() for line in failed.message.splitlines()]
     if lines[0].startswith("Compilation Error"):
         # The project's own messages, without dbt's heading and macro trail.

@@ -88,7 +88,9 @@ def _check_settings(connection: DuckDBPyConnection, settings: Settings) -> None:
     if settings.trips is None:
         raise SilicError(f"There are no trips to enrich. Set {name_setting('trips')}.")
     if settings.timezone is not None:
-        zones = [name for (name,) in connection.sql("select name from pg_timezone_names()").fetchall()]
+        zones = [
+            name for (name,) in connection.sql("select name from pg_timezone_names()").fetchall()
+        ]
         if settings.timezone not in zones:
             raise SilicError(
                 f"{name_setting('timezone')} cannot be {settings.timezone!r}."
@@ -138,7 +140,9 @@ def _land_inputs(
                 f"{contract.name}: the build replaces the table {given}. Copy it to another name."
             )
         table = identifier(*prefix, f"silic_input__{contract.name}")
-        own_columns[contract.name] = land(Reader(connection, settings, is_output), contract, given, table)
+        own_columns[contract.name] = land(
+            Reader(connection, settings, is_output), contract, given, table
+        )
 
     # A mapped column passes through under its own name, perhaps prefixed.
     found = {plain_name(name) for names in own_columns.values() for name in names}

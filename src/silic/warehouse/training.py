@@ -46,12 +46,12 @@ def train(
 
         report("Fitting rewards, with purposes as given and blurred")
         model.save(Path(scratch, "prior.json"))
-        inputs = {"trips": "training_trips", "persons": "training_persons"}
         blurred = Settings(
             database=settings.database,
             model=f"{scratch}/prior.json",
             max_iterations=settings.max_iterations,
-            **inputs,
+            trips="training_trips",
+            persons="training_persons",
         )
         build(blurred, select=["+int_silic__model_inputs"])
         with duckdb.connect(settings.database) as connection:
@@ -85,7 +85,9 @@ def _land_labels(connection: duckdb.DuckDBPyConnection, settings: Settings, labe
     given = land(Reader(connection, settings, lambda _: False), contract, labels, "given_labels")
     classes = {attribute: names for attribute, names in declared.items() if attribute in given}
     if not classes:
-        raise SilicError(f"labels: {labels} needs at least one of the columns {', '.join(declared)}.")
+        raise SilicError(
+            f"labels: {labels} needs at least one of the columns {', '.join(declared)}."
+        )
     for attribute, names in classes.items():
         wrong = f"select min({attribute}) from given_labels where lower({attribute}) not in $names"
         if value := connection.execute(wrong, {"names": names}).fetchall()[0][0]:
@@ -136,7 +138,8 @@ def _blur_trips(connection: duckdb.DuckDBPyConnection, seed: int) -> None:
             people.* exclude (person_id, home_zone), labels.* exclude (person_id),
             copy || ' ' || person_id as person_id, copy = 0 as is_original,
             dense_rank() over (order by person_id) as person,
-            dense_rank() over (order by coalesce('h' || household_id, 'p' || person_id)) as household
+            dense_rank() over (order by coalesce('h' || household_id, 'p' || person_id))
+                as household
         from int_silic__people as people
         join labels using (person_id)
         cross join range({len(copies)}) as copies (copy)
@@ -163,7 +166,9 @@ def _read_examples(
         return days[name].to_numpy(zero_copy_only=False)
 
     labels = {
-        attribute: np.select([column(f"label_{attribute}") == n for n in names], range(len(names)), -1)
+        attribute: np.select(
+            [column(f"label_{attribute}") == n for n in names], range(len(names)), -1
+        )
         for attribute, names in classes.items()
     }
     others = map(column, ("person", "household", "weight", "is_original"))

@@ -1,0 +1,173 @@
+import gzip
+from datetime import datetime
+
+import duckdb
+import pytest
+
+from silic.errors import SilicError
+from silic.inputs.contract import PERSONS, TRIPS
+from silic.inputs.landing import Reader, land
+from silic.settings import Settings
+
+HEADER = "person_id,depart_time,arrive_time,dest_purpose,distance_miles\n"
+CLEAN = HEADER + (
+    "007,2024-03-04 08:05:00,2024-03-04 08:30:00,work,1.5\n"
+    "7,2024-03-13 23:40:00,2024-03-14 00:20:00,home,12\n"
+)
+
+
+@pytest.fixture
+def database():
+    with duckdb.connect() as connection:
+        yield connection
+
+
+@pytest.fixture
+def read(database, tmp_path):
+    def read(content=None, given="trips.csv", contract=TRIPS, **settings):
+        if content is not None:
+            path = tmp_path / given
+            path.write_bytes(content.encode() if isinstance(content, str) else content)
+            given = str(path)
+        reader = Reader(database, Settings(**settings), lambda name: name == "status")
+        own = land(reader, contract, given, "landed")
+        rows = database.sql("from landed order by all").to_arrow_table().to_pylist()
+        return [{k: v for k, v in row.items() if k in own or v is not None} for row in rows]
+
+    return read
+
+
+def one_trip(time):
+    return f'{HEADER}a,"{time}","{time}",work,1\n'
+
+
+def test_ids_stay_text_and_other_columns_get_their_types(read):
+    first, second = read(CLEAN)
+    assert (first["person_id"], second["person_id"]) == ("007", "7")
+    assert (first["depart_time"], first["distance_miles"]) == (datetime(2024, 3, 4, 8, 5), 1.5)
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        CLEAN.replace(",", ";").replace("1.5", "1,5"),
+        CLEAN.replace(",", "\t"),
+        CLEAN.replace(",", ", "),
+        "\ufeff" + CLEAN.replace("\n", "\r\n"),
+        "Trips of 2024,,\n\n" + CLEAN,
+        CLEAN.replace("\n", "\n\n,,,,\n"),
+        CLEAN.replace("person_id", "Person ID").replace("depart_time", "DepartTime"),
+        CLEAN.replace("2024-03-04", "04/03/2024").replace("2024-03-13", "13/03/2024"),
+        CLEAN.replace("2024-03-04", "3/4/24").replace("2024-03-13", "3/13/24"),
+        CLEAN.replace("2024-03-14 00:20", "2024-03-13 24:20"),
+    ],
+)
+def test_a_file_as_people_save_it_gives_the_clean_rows(read, saved):
+    assert read(saved) == read(CLEAN)
+
+
+def test_every_container_gives_the_same_rows_and_keys(read, database, tmp_path):
+    clean = read(CLEAN)
+    database.execute(f"""
+        create schema raw;
+        create table raw."My Trips" as from read_csv('{tmp_path}/trips.csv');
+        copy raw."My Trips" to '{tmp_path}/trips.parquet'
+    """)
+    for number, row in enumerate(CLEAN.splitlines()[1:]):
+        (tmp_path / f"part{number}.txt").write_text((HEADER + row).replace(",", ",;"[number]))
+    assert read(given='raw."my trips"') == clean
+    assert read(given=f"{tmp_path}/trips.parquet") == clean
+    assert read(given=f"{tmp_path}/part*.txt") == clean
+    assert read(gzip.compress(CLEAN.encode()), "trips.csv.gz") == clean
+    assert read(CLEAN, "it's [é] {{ x }};--.csv") == clean
+
+
+@pytest.mark.parametrize(
+    "time",
+    [
+        "2024-03-13T20:05",
+        "2024-03-13 20:05:00.000",
+        "2024/3/13 20:05",
+        "13.03.2024 20:05",
+        "3/13/2024 8:05 PM",
+        "13 Mar 2024 20:05",
+        "March 13, 2024 8:05:00 p.m.",
+        "2024-03-13T20:05:00-04:00",
+        "2024-03-13T20:05+01",
+        "2024-03-14T03:05:00Z",
+        "2024-03-14 03:05:00+00:00",
+        "1710385500",
+        "1710385500000",
+    ],
+)
+def test_times_become_local_clock_time(read, time):
+    [row] = read(one_trip(time), timezone="America/Los_Angeles")
+    assert row["depart_time"] == datetime(2024, 3, 13, 20, 5)
+
+
+@pytest.mark.parametrize("value", ["timestamptz '2024-03-14 03:05:00+00'", "1710385500"])
+def test_typed_instants_need_a_timezone_and_are_kept(read, database, value):
+    database.execute(f"""
+        create table t as
+        select 7.0::double person_id, {value} depart_time, {value} arrive_time, 'work' dest_purpose
+    """)
+    with pytest.raises(SilicError, match="silic_timezone"):
+        read(given="t")
+    [row] = read(given="t", timezone="America/Los_Angeles")
+    assert (row["person_id"], row["depart_time"]) == ("7", datetime(2024, 3, 13, 20, 5))
+    assert row["input_depart_time"] == database.sql(f"select {value}").fetchall()[0][0]
+
+
+def test_date_order_settles_what_the_dates_cannot(read):
+    assert read(one_trip("01/02/2024 08:00"), date_order="dmy")[0]["depart_time"].month == 2
+    assert read(one_trip("01/02/2024 08:00"), date_order="mdy")[0]["depart_time"].month == 1
+
+
+def test_an_unreadable_value_is_kept_beside_its_row(read):
+    rows = read(CLEAN + "8,soon,NA,work,far\n")
+    assert rows[2]["unreadable"] == "depart_time: soon; distance_miles: far"
+    assert rows[2]["depart_time"] is None
+
+
+def test_repeated_rows_get_different_keys(read):
+    rows = read(CLEAN + CLEAN.splitlines()[1] + "\n")
+    assert [row["row_ordinal"] for row in rows] == [1, 2, 1]
+    assert rows[0]["row_digest"] == rows[1]["row_digest"] != rows[2]["row_digest"]
+
+
+def test_own_columns_pass_through_and_give_way_to_ours(read):
+    text = 'uid,status,input_status,row_digest,"a ""b"" {{ c }}",\n1,x,y,z,007,w\n'
+    [row] = read(text, contract=PERSONS, columns={"person_id": "uid"})
+    assert row["person_id"] == row["uid"] == "1"
+    assert {row["input_status"], row["input_input_status"]} == {"x", "y"}
+    assert (row["input_row_digest"], row['a "b" {{ c }}'], row["column_6"]) == ("z", "007", "w")
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "trips.csv is empty"),
+        (HEADER, "trips.csv has no rows"),
+        (CLEAN.replace("dest_purpose", "dst_purpose"), "no column dest_purpose. Did you mean dst_"),
+        (CLEAN.replace("person_id", "who"), "no column person_id.*silic_columns"),
+        (CLEAN.replace("distance_miles", "person_id"), "2 columns named person_id"),
+        (CLEAN + "8,2024-03-04 08:05:00\n", "Line 4 .* fewer fields"),
+        ((CLEAN + "é,,,,\n").encode("cp1252"), "Line 4 .* not UTF-8"),
+        (CLEAN.encode("utf-16"), "not UTF-8"),
+        (one_trip("01/02/2024 08:00"), "depart_time .* either way round. Set silic_date_order"),
+        (one_trip("2024-03-14T03:05:00Z"), "depart_time .* UTC .* Set silic_timezone"),
+        (one_trip("2024-03-14"), "depart_time .* cannot be read, such as '2024-03-14'"),
+        (one_trip(""), "depart_time .* has no values"),
+        (CLEAN.replace("1.5", '"1,500"'), "distance_miles .* decimals or thousands"),
+    ],
+)
+def test_a_bad_file_gets_a_message_with_the_cause(read, content, message):
+    with pytest.raises(SilicError, match=message):
+        read(content)
+
+
+@pytest.mark.parametrize("given", ["missing.csv", "no_table", "t; drop table t"])
+def test_a_missing_input_is_named(read, database, given):
+    database.execute("create table t (a int)")
+    with pytest.raises(SilicError, match=f"trips: there is no file or table {given}"):
+        read(given=given)
