@@ -9,3 +9,11 @@
     {%- set relation = ref(name) -%}
     {{- return(relation if relation is string else relation.include(database=false)) -}}
 {% endmacro %}
+
+
+{# A select list of these columns of one table. #}
+{% macro silic_columns(table, names) -%}
+    {%- for name in names -%}
+        {{ table }}.{{ silic.silic_name(name) }}{{ ', ' if not loop.last }}
+    {%- endfor -%}
+{%- endmacro %}

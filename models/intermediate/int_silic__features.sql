@@ -28,7 +28,8 @@ totals as (
         sum(travel_seconds) as travel_seconds,
         sum(squared_travel_seconds) as squared_travel_seconds,
         {%- for name, purposes in purpose_groups.items() %}
-        sum(trips_to_{{ purposes | join(' + trips_to_') }}) as {{ name }}_trips,
+        sum(trips_to_{{ purposes | join(' + trips_to_') }})
+            as {{ name }}_trips,
         {%- endfor %}
         -- The time from 03:00 to the first departure belongs to where the day began.
         {%- for code, place in [(0, 'home'), (1, 'work')] %}

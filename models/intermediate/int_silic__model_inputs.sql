@@ -1,8 +1,6 @@
 select
     days.*,
-    {%- for column in silic.silic_context_columns() %}
-    people.{{ column }},
-    {%- endfor %}
+    {{ silic.silic_columns('people', silic.silic_context_columns()) }},
     rewards.traits
 from {{ ref('int_silic__days') }} as days
 inner join {{ ref('int_silic__people') }} as people on days.person_id = people.person_id

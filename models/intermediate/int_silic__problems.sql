@@ -6,7 +6,7 @@
 {%- for fault in [
     'missing_arrival', 'arrival_before_departure', 'zero_length_trip', 'trip_over_24_hours'
 ] -%}
-    {%- do trip_repairs.update({fault: ("arrival_fault = '%s'" % fault, 'null', no_duration)}) -%}
+{%- do trip_repairs.update({fault: ("arrival_fault = '%s'" % fault, 'null', no_duration)}) -%}
 {%- endfor -%}
 {%- do trip_repairs.update({
     'overlapping_trip': ('overlaps_next', 'null', 'arrival moved back to the next departure'),

@@ -1,5 +1,5 @@
 with hours (hour) as (
-    values {% for hour in range(24) %}({{ hour }}){{ ', ' if not loop.last }}{% endfor %}
+    values ({{ range(24) | join('), (') }})
 ),
 
 states as (

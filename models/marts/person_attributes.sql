@@ -1,14 +1,11 @@
 {{ silic.silic_behind_the_gate() }}
+{% set own_columns = silic.silic_own_columns('persons') | reject('eq', 'person_id') | list %}
 
 select
     predictions.person_id,
-    predictions.status
-    {%- for column in silic.silic_prediction_columns() %},
-    predictions.{{ column }}
-    {%- endfor %}
-    {%- for column in silic.silic_own_columns('persons') if column != 'person_id' %},
-    persons.{{ silic.silic_name(column) }}
-    {%- endfor %}
+    predictions.status,
+    {{ silic.silic_columns('predictions', silic.silic_prediction_columns()) }}
+    {{- ', ' ~ silic.silic_columns('persons', own_columns) if own_columns }}
 from {{ ref('int_silic__predictions') }} as predictions
 inner join {{ ref('int_silic__people') }} as people on predictions.person_id = people.person_id
 left join {{ silic.silic_input('persons') }} as persons

@@ -2,8 +2,6 @@
 
 select
     features.*,
-    {%- for column in silic.silic_context_columns() %}
-    people.{{ column }}{{ ',' if not loop.last }}
-    {%- endfor %}
+    {{ silic.silic_columns('people', silic.silic_context_columns()) }}
 from {{ ref('int_silic__features') }} as features
 inner join {{ ref('int_silic__people') }} as people on features.person_id = people.person_id

@@ -2,7 +2,7 @@
 {% for mart in [
     'trips_enriched', 'person_rewards', 'person_features', 'activity_hours', 'input_problems'
 ] %}
-    {%- do ref(mart) -%}
+{%- do ref(mart) -%}
 {% endfor %}
 
 select
