@@ -6,4 +6,5 @@ silic:
       path: "{{ var('silic_database', env_var('SILIC_DATABASE', 'silic.duckdb')) }}"
       # DuckDB and the Python models already use every core.
       threads: 1
-      keep_open: false
+      plugins:
+        - module: silic.warehouse.database

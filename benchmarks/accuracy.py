@@ -11,7 +11,7 @@ import duckdb
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
-from silic.attributes.model import load_model
+from silic.attributes.model import Model, load_model
 from silic.irl.diaries import Diaries
 from silic.irl.fit import evaluate_rewards, fit_rewards
 from silic.irl.rewards import Reward, paper_reward
@@ -59,6 +59,16 @@ def score_attributes(database: duckdb.DuckDBPyConnection, labels: Path, model: s
         )
 
 
+def without_reward(path: str | None) -> Model:
+    """The model with every person's reward held at the training mean."""
+    model = load_model(path)
+    scaling = model.weekday.scaling
+    for number, name in enumerate(scaling.features):
+        if name.startswith("reward."):
+            scaling.spreads[number] = 1e12
+    return model
+
+
 def last_day_loss(people: list[list[str]], reward: Reward) -> float:
     """Log loss per decision on each person's last day, fitted without it."""
     earlier = Diaries.from_text([days[:-1] for days in people])
@@ -96,14 +106,19 @@ def main(folder: Path, model: str | None, min_days: int) -> None:
             trips = database.read_csv(str(folder / "trips.csv"), all_varchar=True)
             trips.select(f"{REQUIRED}, dest_purpose").create("required")
             trips.select(f"{REQUIRED}, {COARSE}").create("coarse")
+            trips.filter("isodow(depart_time::timestamp - interval 3 hour) < 6").create("weekdays")
+        blind = Path(scratch, "blind.json")
+        without_reward(model).save(blind)
         everything = {name: str(folder / f"{name}.csv") for name in ("trips", "persons", "zones")}
         cases = {
             "Every column": everything | {"reward_model": "paper"},
+            "Every column, weekday trips only": everything | {"trips": "weekdays"},
+            "Every column, with the reward hidden": everything | {"model": str(blind)},
             "Required columns only": {"trips": "required"},
             "Required columns, with purposes home, work and other": {"trips": "coarse"},
         }
         for title, inputs in cases.items():
-            build(Settings(database=path, model=model, min_days=min_days, **inputs))
+            build(Settings(database=path, min_days=min_days, **{"model": model} | inputs))
             print(title)
             with duckdb.connect(path) as database:
                 score_attributes(database, folder / "labels.csv", model)

@@ -117,6 +117,9 @@ def race(name: str, reward: Reward, diaries: Diaries) -> None:
         "one pass, as in a fit": lambda: on_all_cores(
             lambda _: repeat_passes(diaries.days, diaries.offsets, reward, share), N_PEOPLE, share
         ),
+        "the same, on one thread": lambda: repeat_passes(
+            diaries.days, diaries.offsets, reward, N_PEOPLE
+        ),
         "evaluate_rewards, with loading": lambda: evaluate_rewards(diaries, reward, theta),
     }
     for title, work in passes.items():

@@ -14,12 +14,13 @@
     "{{ name | replace('"', '""') }}"
 {%- endmacro %}
 
-{# A non-negative bigint from a list of expressions. #}
+{# A non-negative bigint from a list of expressions. DuckDB joins its arguments' hashes by XOR, so
+   without the second hash an XOR of digests would cancel a value that comes twice. #}
 {% macro silic_digest(values) %}
     {{- return(adapter.dispatch('silic_digest', 'silic')(values)) -}}
 {% endmacro %}
 {% macro default__silic_digest(values) -%}
-    cast(hash({{ values | join(', ') }}) >> 1 as bigint)
+    cast(hash(hash({{ values | join(', ') }})) >> 1 as bigint)
 {%- endmacro %}
 
 {# A word without its letter case and punctuation. Codes such as -1 and 1.1 stay as they are. #}

@@ -25,6 +25,14 @@
             {%- do request.update({name[6:]: render(value) | trim if is_call else value}) -%}
         {%- endfor -%}
     {%- endfor -%}
+    {#- A profile sees only the command line's vars. -#}
+    {%- if request.get('database') and request.database | string != target.get('path') -%}
+        {{- exceptions.raise_compiler_error(
+            'silic_database is ' ~ request.database ~ ', but the profile opens ' ~ target.get('path')
+            ~ '. Give silic_database with --vars, or set the environment variable SILIC_DATABASE.'
+        ) -}}
+    {%- endif -%}
+    {%- do request.update({'database': target.get('path')}) -%}
     {%- if not (request.get('trips') or request.get('persons') or request.get('zones')) -%}
         {%- for name in ['trips', 'persons', 'zones'] if request.get(name) is none -%}
             {%- do request.update({name: ref('silic_synthetic_' ~ name) | string}) -%}

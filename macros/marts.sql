@@ -17,3 +17,10 @@
         {{ table }}.{{ silic.silic_name(name) }}{{ ', ' if not loop.last }}
     {%- endfor -%}
 {%- endmacro %}
+
+
+{# dbt replaces the marts one by one. Until the last, `silic_build` must not vouch for them. #}
+{% macro silic_withdraw_build() %}
+    {%- set last = adapter.get_relation(this.database, this.schema, 'silic_build') if execute -%}
+    {{- 'delete from ' ~ last if last -}}
+{% endmacro %}

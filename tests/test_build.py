@@ -1,15 +1,18 @@
 """Whole builds of one small survey that has every kind of fault."""
 
+import contextlib
 import json
+import os
 import random
 import shutil
+import signal
 from collections import Counter, defaultdict
 from datetime import date, datetime, time, timedelta
 from math import log
 
 import duckdb
 import pytest
-from conftest import ROOT, command, query
+from conftest import command, query
 
 from silic.errors import SilicError
 from silic.settings import Settings
@@ -103,10 +106,10 @@ def marts(database):
     return {name: query(database, f"from {name} order by all") for name in MARTS}
 
 
-def dbt_build(folder, project=ROOT, **settings):
+def dbt_build(folder, **settings):
     variables = json.dumps({f"silic_{name}": value for name, value in settings.items()})
     paths = ["--target-path", folder / "target", "--log-path", folder / "logs"]
-    return command("dbt", "build", "--vars", variables, *paths, cwd=project)
+    return command("dbt", "build", "--vars", variables, *paths)
 
 
 @pytest.fixture(scope="module")
@@ -309,6 +312,39 @@ def test_a_person_gets_the_same_alone_and_only_their_changes_show(built, tmp_pat
     assert faulty[1] != faulty_before[1]
 
 
+def test_a_change_to_a_repeated_trip_changes_the_fingerprint(built, tmp_path):
+    lines = [line.replace("meal,NA", "work,NA") for line in trip_lines()]
+    database = tmp_path / "changed.duckdb"
+    settings = Settings(database=str(database), **write_inputs(tmp_path, lines), **OPTIONS)
+    build(settings, select=["+int_silic__people"])
+    people = "select person_id, fingerprint from int_silic__people"
+    assert [person for person, _ in set(query(database, people)) - set(query(built, people))] == [
+        "faulty"
+    ]
+
+
+def test_columns_named_like_our_working_ones_change_nothing(built, tmp_path):
+    inputs = write_inputs(tmp_path, [])
+    names = ["miles", "rowid", "p", "text", "value_0", "n_trips", "left_out", "is_on_earth"]
+    lines = [line.replace("2024-03-04", "4 Mar 2024") + ",7" * len(names) for line in trip_lines()]
+    (tmp_path / "trips.csv").write_text("\n".join([",".join([HEADER, *names]), *lines]))
+    database = tmp_path / "named.duckdb"
+    build(Settings(database=str(database), **inputs, **OPTIONS))
+    for mart in ("person_attributes", "activity_hours"):
+        assert marts(database)[mart] == marts(built)[mart]
+
+
+def test_the_shipped_model_still_reads_the_features_that_it_was_trained_on(built):
+    # A change to a feature's meaning moves these. Retrain, measure the accuracy, then update them.
+    means = query(
+        built,
+        """select avg(columns('^p_.*_(female|65_plus|under_50k|retired)')) from person_attributes
+        group by person_id like 'r%' order by person_id like 'r%'""",
+    )
+    expected = [0.50327, 0.22021, 0.1843, 0.05914, 0.3697, 0.02483, 0.27372, 0.0178]
+    assert [*means[0], *means[1]] == pytest.approx(expected, abs=2e-5)
+
+
 def test_a_build_in_which_nobody_has_enough_days_still_lists_everybody(tmp_path):
     database = tmp_path / "none.duckdb"
     build(Settings(database=str(database), min_days=30, **write_inputs(tmp_path, TRIPS), **OPTIONS))
@@ -327,6 +363,24 @@ def test_a_failed_check_leaves_the_last_good_marts(built, tmp_path, monkeypatch)
     assert marts(database) == marts(built)
 
 
+@pytest.mark.parametrize("step", ["Cleaning trips", "Writing the tables"])
+def test_ctrl_c_leaves_the_marts_of_one_build(built, tmp_path, step):
+    database = shutil.copy(built, tmp_path / "out.duckdb")
+    settings = Settings(database=str(database), **write_inputs(tmp_path, TRIPS), **OPTIONS)
+    with contextlib.suppress(KeyboardInterrupt):
+        build(settings, lambda title: title == step and os.kill(os.getpid(), signal.SIGINT))
+    n_trips = len(trip_lines() if step == "Cleaning trips" else TRIPS)
+    counts = "select n_trips, (select count(status) from trips_enriched) from silic_build"
+    assert query(database, counts) == [(n_trips, n_trips)]
+
+
+def test_a_build_that_ends_among_the_marts_leaves_no_record_of_a_whole_one(built, tmp_path):
+    database = shutil.copy(built, tmp_path / "out.duckdb")
+    settings = Settings(database=str(database), **write_inputs(tmp_path, TRIPS), **OPTIONS)
+    build(settings, select=["+person_attributes"])
+    assert query(database, "from silic_build") == []
+
+
 def test_many_unknown_purposes_stop_the_build_with_a_mapping_to_fill_in(built, tmp_path):
     database = shutil.copy(built, tmp_path / "out.duckdb")
     inputs = write_inputs(tmp_path, [line.replace("meal", "1.1") for line in TRIPS])
@@ -335,16 +389,24 @@ def test_many_unknown_purposes_stop_the_build_with_a_mapping_to_fill_in(built, t
     assert marts(database) == marts(built)
 
 
+def test_mostly_missing_purposes_stop_the_build(tmp_path):
+    gaps = [TRIPS[0], TRIPS[0].replace("work", "NA"), TRIPS[0].replace("work", "")]
+    inputs = write_inputs(tmp_path, gaps)
+    with pytest.raises(SilicError, match="dest_purpose is missing in 2 of 3 rows"):
+        build(Settings(database=str(tmp_path / "out.duckdb"), **inputs))
+
+
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
         ({"trips": "{{ gone }}.csv"}, "there is no file or table {{ gone }}.csv"),
+        ({"database": "nowhere/out.duckdb"}, "There is no folder nowhere"),
         ({"min_day": 2}, "no setting silic_min_day. Did you mean silic_min_days?"),
     ],
 )
 def test_dbt_build_gives_a_message_and_no_traceback(tmp_path, settings, message):
-    result = dbt_build(tmp_path, database=str(tmp_path / "out.duckdb"), **settings)
-    assert result.returncode == 1
+    result = dbt_build(tmp_path, **{"database": str(tmp_path / "out.duckdb")} | settings)
+    assert result.returncode != 0
     assert message in result.stdout
     assert "Traceback" not in result.stdout
 

@@ -55,6 +55,7 @@ def test_ids_stay_text_and_other_columns_get_their_types(read):
         CLEAN.replace(",", ", "),
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
         "Trips of 2024,,\n\n" + CLEAN,
+        "Sorted by,person_id,,,\n" + CLEAN,
         CLEAN.replace("\n", "\n\n,,,,\n"),
         CLEAN.replace("person_id", "Person ID").replace("depart_time", "DepartTime"),
         CLEAN.replace("2024-03-04", "04/03/2024").replace("2024-03-13", "13/03/2024"),
@@ -96,6 +97,8 @@ def test_every_container_gives_the_same_rows_and_keys(read, database, tmp_path):
         "2024-03-13T20:05+01",
         "2024-03-14T03:05:00Z",
         "2024-03-14 03:05:00+00:00",
+        "202403132005",
+        "20240314T030500Z",
         "1710385500",
         "1710385500000",
     ],
@@ -129,6 +132,41 @@ def test_an_unreadable_value_is_kept_beside_its_row(read):
     assert rows[2]["depart_time"] is None
 
 
+@pytest.mark.parametrize(
+    ("written", "numbers"),
+    [
+        (["1.5", "2.25", "1,5"], [1.5, 2.25, None]),
+        (["1,5", "2,25", "1.5"], [1.5, 2.25, None]),
+        (["1.234,5", "1.234", "7"], [1234.5, 1234, 7]),
+        (["1,234.5", "1,234", "7"], [1234.5, 1234, 7]),
+    ],
+)
+def test_numbers_are_read_as_most_of_the_column_is_written(read, written, numbers):
+    text = "person_id;weight\n" + "".join(f"{n};{value}\n" for n, value in enumerate(written))
+    assert [row["weight"] for row in read(text, contract=PERSONS)] == numbers
+
+
+def test_files_that_disagree_about_time_zones_are_refused(read, database, tmp_path):
+    for kind in ("timestamp", "timestamptz"):
+        database.sql(f"""
+            select 'a' person_id, {kind} '2024-03-04 08:00:00' as depart_time,
+                depart_time as arrive_time, 'work' dest_purpose
+        """).to_parquet(f"{tmp_path}/{kind}.parquet")
+    with pytest.raises(SilicError, match="TIME ZONE in different files"):
+        read(given=f"{tmp_path}/*.parquet", timezone="Asia/Tokyo")
+
+
+def test_a_digest_follows_the_rows_own_meaning(read):
+    digest = read(CLEAN)[0]["row_digest"]
+    assert read(CLEAN.replace("_miles", "_km"))[0]["row_digest"] != digest
+    assert read(CLEAN + "8,2024-03-04T08:05:00+01:00,,work,1\n")[0]["row_digest"] == digest
+
+
+def test_a_mapping_wins_over_a_columns_own_name(read):
+    row = read(CLEAN, columns={"distance_km": "distance_miles"})[0]
+    assert (row["distance_km"], row.get("distance_miles")) == (1.5, None)
+
+
 def test_repeated_rows_get_different_keys(read):
     rows = read(CLEAN + CLEAN.splitlines()[1] + "\n")
     assert [row["row_ordinal"] for row in rows] == [1, 2, 1]
@@ -157,7 +195,10 @@ def test_own_columns_pass_through_and_give_way_to_ours(read):
         (one_trip("01/02/2024 08:00"), "depart_time .* either way round. Set silic_date_order"),
         (one_trip("2024-03-14T03:05:00Z"), "depart_time .* UTC .* Set silic_timezone"),
         (one_trip("2024-03-14"), "depart_time .* cannot be read, such as '2024-03-14'"),
+        (one_trip("24-03-04 08:00"), "depart_time .* cannot be read"),
+        (CLEAN.replace("08:05", "00:00").replace("23:40", "00:00"), "has only dates"),
         (one_trip(""), "depart_time .* has no values"),
+        (CLEAN.replace("1.5", '"1,5"').replace(",12", ",1.125"), "decimals or thousands"),
         (CLEAN.replace("1.5", '"1,500"'), "distance_miles .* decimals or thousands"),
     ],
 )

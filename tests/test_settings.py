@@ -14,8 +14,9 @@ TRIPS = str(ROOT / "seeds/demo/silic_synthetic_trips.csv")
 ZONES = str(ROOT / "seeds/demo/silic_synthetic_zones.csv")
 
 
-def prepared(**request):
+def prepared(setup="", **request):
     with duckdb.connect() as session:
+        session.execute(setup)
         names = ("terms", "activities", "attributes")
         seeds = [session.read_csv(str(ROOT / f"seeds/silic_{name}.csv")) for name in names]
         row = session.sql("select ? as request", params=[json.dumps({"trips": TRIPS} | request)])
@@ -37,6 +38,9 @@ def prepared(**request):
         ({"model": TRIPS}, "is not a model"),
         ({"trips": None, "zones": ZONES}, "Set silic_trips"),
         ({"zones": ZONES}, "the column home_zone"),
+        ({"persons": ZONES, "columns": {"persons.person_id": "zone_id"}}, "the same way in both"),
+        ({"setup": "create table person_features (a int)"}, "which silic did not make"),
+        ({"setup": "create table silic_build as select 'a.csv' settings"}, "demo would replace"),
         ({"trips": "main.trips_enriched"}, "Copy it to another name"),
     ],
 )
@@ -57,7 +61,8 @@ def test_the_digest_follows_the_rules_and_not_the_paths():
         (["run", "--columns", "{a: "], "is not a mapping"),
         (["run", "--database", "nowhere/out.duckdb"], "no folder nowhere"),
         (["run", "--database", TRIPS], "ends in .duckdb"),
-        (["run", "--database", str(ROOT / "LICENSE")], "Cannot open the database"),
+        (["run", "--database", str(ROOT / "LICENSE")], "Name another file"),
+        (["run", "--database", "main.duckdb"], "keeps the name main"),
         (["run", "--trips", "gone.csv"], "no file or table gone.csv"),
         (["train", "."], "Training needs trips"),
     ],

@@ -1,3 +1,4 @@
+{{ config(post_hook="{{ silic.silic_withdraw_build() }}") }}
 {% do ref('int_silic__features') %}
 
 select

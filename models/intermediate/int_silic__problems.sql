@@ -1,8 +1,11 @@
 {%- set no_duration = 'departure kept, duration treated as unknown' -%}
 {%- set ignored = 'value treated as unknown' -%}
-{%- set unreadable = {'unreadable_value': ('unreadable is not null', 'unreadable', ignored)} -%}
+{%- set bad_values = {
+    'unreadable_value': ('unreadable is not null', 'unreadable', ignored),
+    'out_of_range': ('out_of_range is not null', 'out_of_range', ignored),
+} -%}
 
-{%- set trip_repairs = dict(unreadable) -%}
+{%- set trip_repairs = dict(bad_values) -%}
 {%- for fault in [
     'missing_arrival', 'arrival_before_departure', 'zero_length_trip', 'trip_over_24_hours'
 ] -%}
@@ -14,12 +17,10 @@
     'unknown_purpose': ('lacks_purpose', "'dest_purpose: ' || written_dest_purpose", 'purpose treated as other'),
     'unknown_origin_purpose': ('unknown_origin_purpose is not null', "'origin_purpose: ' || unknown_origin_purpose", ignored),
     'unknown_mode': ('unknown_mode is not null', "'mode: ' || unknown_mode", ignored),
-    'out_of_range': ('impossible_miles is not null', "concat('miles: ', impossible_miles)", ignored),
 }) -%}
 
 {%- set zone_repairs = dict(
-    unreadable,
-    out_of_range=('out_of_range is not null', 'out_of_range', ignored),
+    bad_values,
     unknown_housing_type=('unknown_housing_type is not null', "'housing_type: ' || unknown_housing_type", ignored),
 ) -%}
 {%- set person_repairs = dict(

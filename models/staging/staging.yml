@@ -11,7 +11,7 @@ models:
     description: A row per purpose, mode and housing type as written in the inputs, with its meaning.
     columns:
       - name: meaning
-        description: Null for a word that is unknown, or that stands for a missing value.
+        description: Null for a word that is unknown, and for a missing value.
       - name: n_destinations
         description: The trips that have this word as `dest_purpose`.
 

@@ -36,7 +36,6 @@ used as (
         {{ silic.silic_plain('written') }} as term,
         cast(sum(n_destinations) as bigint) as n_destinations
     from uses
-    where written is not null
     group by kind, written
 ),
 
@@ -65,7 +64,8 @@ select
     resolved.written,
     resolved.meaning,
     activities.activity_code,
-    resolved.meaning is null and resolved.term not in ('na', 'nan', 'null') as is_unknown,
+    resolved.meaning is null and coalesce(resolved.term, 'na') not in ('na', 'nan', 'null')
+        as is_unknown,
     resolved.n_destinations
 from resolved
 left join {{ ref('silic_activities') }} as activities

@@ -6,7 +6,18 @@ with terms as (
 
 given as (
     select
-        *,
+        row_digest,
+        row_ordinal,
+        person_id,
+        depart_time,
+        arrive_time,
+        origin_purpose,
+        dest_purpose,
+        mode,
+        dest_lat,
+        dest_lon,
+        unreadable,
+        abs(dest_lat) <= 90 and abs(dest_lon) <= 180 as is_on_earth,
         coalesce(distance_miles, distance_km / 1.609344) as miles
     from {{ silic.silic_input('trips') }}
 )
@@ -26,7 +37,7 @@ select
     case when given.miles between 0 and 12500 then given.miles end as distance_miles,
     -- Cells are a thousandth of a degree, about 100 m, each way.
     case
-        when abs(given.dest_lat) <= 90 and abs(given.dest_lon) <= 180
+        when given.is_on_earth
             then cast(floor(given.dest_lat * 1000) * 1e6 + floor(given.dest_lon * 1000) as bigint)
     end as dest_cell,
     case
@@ -39,7 +50,10 @@ select
     given.dest_purpose as written_dest_purpose,
     case when origins.is_unknown then given.origin_purpose end as unknown_origin_purpose,
     case when modes.is_unknown then given.mode end as unknown_mode,
-    case when given.miles not between 0 and 12500 then given.miles end as impossible_miles,
+    case
+        when given.miles not between 0 and 12500 then concat('miles: ', given.miles)
+        when not given.is_on_earth then concat('destination: ', given.dest_lat, ' ', given.dest_lon)
+    end as out_of_range,
     given.unreadable,
     case
         when given.person_id is null then 'missing_id'

@@ -12,7 +12,6 @@ from silic.errors import SilicError
 from silic.settings import Settings, name_setting, read_settings
 
 Command = Callable[..., None]
-_FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
 class _Commands(click.Group):
@@ -72,7 +71,9 @@ def run(**flags: Any) -> None:
 
 
 @main.command()
-@click.argument("folder", type=_FOLDER, required=False)
+@click.argument(
+    "folder", type=click.Path(exists=True, file_okay=False, path_type=Path), required=False
+)
 @click.option("--labels", metavar="VALUE", help="The people's true attributes: a file or a glob.")
 @click.option(
     "--out",
@@ -81,7 +82,7 @@ def run(**flags: Any) -> None:
     show_default=True,
     help="The file to write. Its name goes into model_version.",
 )
-@_setting_flags("database", "model", "reward_model")
+@_setting_flags("database", "model", "reward_model", "min_days")
 def train(folder: Path | None, out: Path, **flags: Any) -> None:
     """Train a model on a labelled survey.
 
@@ -108,7 +109,7 @@ def train(folder: Path | None, out: Path, **flags: Any) -> None:
 
 
 @main.command()
-@click.argument("folder", type=_FOLDER)
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
 @click.option("--people", type=click.IntRange(1), default=300, show_default=True)
 @click.option("--days", type=click.IntRange(1), default=7, show_default=True)
 @click.option("--seed", type=click.IntRange(0), default=0, show_default=True)

@@ -83,6 +83,8 @@ class Model(BaseModel):
                 sums = np.add.reduceat(network.logits(features, rows), starts, dtype=np.float64)
                 logits[people] += weight * sums / counts[:, None]
 
+        if not np.isfinite(logits).all():
+            raise SilicError(f"The model {self.name} overflows on these days. Train it again.")
         probabilities, start = {}, 0
         for attribute, names in self.classes.items():
             own = logits[:, start : start + len(names)]

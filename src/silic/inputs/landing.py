@@ -6,17 +6,19 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import duckdb
+import pyarrow as pa
 
 from silic.errors import SilicError
 from silic.inputs.contract import Contract, Kind, plain_name
 from silic.inputs.naming import free_name, mapped_name, name_columns
-from silic.inputs.quoting import identifier
+from silic.inputs.quoting import identifier, literal
 from silic.inputs.sources import find_sources
 from silic.inputs.times import read_time, survey_times
 from silic.inputs.values import is_given, read_flag, read_number, read_text
 from silic.settings import Settings
 
-ADDED_COLUMNS = ("row_digest", "row_ordinal", "unreadable")
+# A column named rowid would hide DuckDB's own.
+_RESERVED = ("row_digest", "row_ordinal", "unreadable", "rowid")
 _TYPES: dict[Kind, str] = {
     "id": "varchar",
     "term": "varchar",
@@ -29,6 +31,15 @@ _EXPECTED: dict[Kind, str] = {
     "number": "a number with no unit",
     "flag": "1 or 0",
 }
+_READ_ERRORS = (
+    duckdb.ProgrammingError,
+    duckdb.DataError,
+    duckdb.NotSupportedError,
+    duckdb.IOException,
+    pa.ArrowInvalid,
+    csv.Error,
+    OSError,
+)
 
 
 class Reader(NamedTuple):
@@ -40,18 +51,18 @@ class Reader(NamedTuple):
 def land(reader: Reader, contract: Contract, given: str | None, table: str) -> list[str]:
     """Replace `table`, and return the names of the columns that the user gave."""
     if given is None:
-        empty = _select(contract, {}, "where false")
+        empty = _select(contract, {}, [], "where false")
         reader.connection.execute(f"create or replace table {table} as {empty}")
         return []
     try:
         rows = _named_rows(reader, contract, given)
         values = _typed_values(rows, contract, reader.settings, given)
-        select = _select(contract, values, f"from ({rows.sql_query()})")
+        select = _select(contract, values, rows.columns, f"from ({rows.sql_query()})")
         reader.connection.execute(f"create or replace table {table} as {select}")
         _check(reader.connection, contract, given, table)
     except SilicError as error:
         raise SilicError(f"{contract.name}: {error}") from None
-    except (duckdb.InvalidInputException, duckdb.IOException, csv.Error, OSError) as error:
+    except _READ_ERRORS as error:
         raise SilicError(f"{contract.name}: cannot read {given}. {_explain(error)}") from None
     _number_repeats(reader.connection, table)
     return list(values)
@@ -64,11 +75,29 @@ def _named_rows(reader: Reader, contract: Contract, given: str) -> duckdb.DuckDB
     selects = []
     for source in find_sources(reader.connection, given, key_names):
         named = name_columns(
-            source, contract, mapping, lambda name: name in ADDED_COLUMNS or reader.is_output(name)
+            source, contract, mapping, lambda name: name in _RESERVED or reader.is_output(name)
         )
         columns = (f"{identifier(old)} as {identifier(new)}" for new, old in named.items())
         selects.append(f"select {', '.join(columns)} from {source.sql}")
+    if len(selects) > 1:
+        _check_types_agree([reader.connection.sql(part) for part in selects], contract, given)
     return reader.connection.sql(" union all by name ".join(selects))
+
+
+def _check_types_agree(
+    parts: list[duckdb.DuckDBPyRelation], contract: Contract, given: str
+) -> None:
+    """A union would read local times by this machine's zone, and round long ids."""
+    lossy = {"time": ("TIMESTAMP WITH",), "id": ("FLOAT", "DOUBLE", "DECIMAL")}
+    for name, kind in contract.columns.items():
+        types = {
+            str(part.types[part.columns.index(name)]) for part in parts if name in part.columns
+        }
+        if len(types) > 1 and any(one.startswith(lossy.get(kind, ())) for one in types):
+            raise SilicError(
+                f"column {name} is {' and '.join(sorted(types))} in different files of {given}. "
+                "Give it one type."
+            )
 
 
 def _typed_values(
@@ -98,11 +127,13 @@ def _typed_values(
                 case None:
                     values[name] = column
         except SilicError as error:
-            raise SilicError(f"column {name} of {given} {error}") from None
+            # The text times are surveyed together.
+            where = " or ".join(text_times) if name in text_times else name
+            raise SilicError(f"column {where} of {given} {error}") from None
     return values
 
 
-def _select(contract: Contract, values: dict[str, str], rows: str) -> str:
+def _select(contract: Contract, values: dict[str, str], given: list[str], rows: str) -> str:
     """The landed table's query. Its inner part reads each value once, under a name of our own."""
     read = {name: f"value_{number}" for number, name in enumerate(values)}
     checked = [n for n, kind in contract.columns.items() if n in values and kind in _EXPECTED]
@@ -116,7 +147,10 @@ def _select(contract: Contract, values: dict[str, str], rows: str) -> str:
     unreadable = f"nullif(concat_ws('; ', {', '.join(notes or ['null'])}), '')"
     absent = {n: f"null::{_TYPES[kind]}" for n, kind in contract.columns.items() if n not in read}
     columns = [f"{value} as {identifier(name)}" for name, value in (read | absent).items()]
-    contents = ", ".join([*(read[name] for name in sorted(read)), "unreadable"])
+    # Neither the order of the columns nor the spelling of other rows changes a digest.
+    digested = [(read | absent)[name] for name in contract.columns]
+    digested += [f"{literal(n)}, {read[n]}" for n in sorted(given) if n not in contract.columns]
+    contents = ", ".join([*digested, "unreadable"])
     return f"""
         select {", ".join(columns)}, unreadable,
             cast(hash({contents}) >> 1 as bigint) as row_digest, 1 as row_ordinal
@@ -149,6 +183,10 @@ def _check(
                 )
         if not n_good and name in contract.required:
             raise SilicError(f"column {name} of {given} has no values. Fill it in.")
+    if "depart_time" in contract.required and n_rows > 1:
+        timed = f"from {table} where cast(depart_time as time) <> time '00:00' limit 1"
+        if not connection.sql(timed).fetchall():
+            raise SilicError(f"column depart_time of {given} has only dates. Add the time of day.")
 
 
 def _number_repeats(connection: duckdb.DuckDBPyConnection, table: str) -> None:
@@ -168,6 +206,8 @@ def _explain(error: Exception) -> str:
     """The useful part of DuckDB's long account of a broken file."""
     text = str(error)
     line = re.search(r"CSV Error on Line: (\d+)", text)
+    if "state machine" in text:
+        return "Its lines end in more than one way, or a quote is misplaced. Save it again as CSV."
     if line is None:
         return text.splitlines()[0]
     file = re.search(r"^ *file = (.*)$", text, re.MULTILINE)

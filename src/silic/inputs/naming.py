@@ -27,6 +27,8 @@ def name_columns(
     roles: dict[str, list[str]] = {}
     for column in contract.columns:
         wanted = mapped_name(contract, column, mapping)
+        if wanted == column and column in contract.optional and column in mapping.values():
+            continue  # The user's column of this name means something else.
         found = _find(source, wanted) or _find(source, column)
         if found:
             roles.setdefault(found, []).append(column)

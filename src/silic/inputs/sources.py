@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import duckdb
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from silic.errors import SilicError
 from silic.inputs.contract import plain_name
@@ -41,23 +42,23 @@ def find_sources(
     """Resolve a file, a glob or a table. A header is a row with one of the plain `key_names`."""
     path = Path(given).expanduser()
     matches = [path] if path.is_file() else map(Path, glob.glob(str(path), recursive=True))  # noqa: PTH207
-    files = sorted(match for match in matches if match.is_file())
+    # Spark leaves markers such as _SUCCESS among its files.
+    files = sorted(m for m in matches if m.is_file() and (m == path or not m.name.startswith("_")))
     if not files:
         return [_table(connection, given)]
 
-    parquet, layouts = [], defaultdict(list)
+    schemas, layouts = defaultdict(list), defaultdict(list)
     for file in files:
         with pa.input_stream(str(file)) as stream:
             head = stream.read(_HEAD_BYTES)
         if head.startswith(b"PAR1"):
-            parquet.append(file)
+            schemas[tuple(pq.read_schema(file))].append(file)
         else:
             layouts[_find_header(file, head, key_names)].append(file)
     sources = [_text(group, layout) for layout, group in layouts.items()]
-    if parquet:
-        options = "union_by_name = true, hive_types_autocast = false"
-        sql = f"read_parquet({_list(parquet)}, {options})"
-        sources.append(_described(connection, str(parquet[0]), sql))
+    for group in schemas.values():
+        sql = f"read_parquet({_list(group)}, hive_types_autocast = false)"
+        sources.append(_described(connection, str(group[0]), sql))
     return sources
 
 
@@ -102,10 +103,8 @@ def _find_header(file: Path, head: bytes, key_names: Collection[str]) -> _Layout
     if not rows:
         raise SilicError(f"{file} is empty. Give a file with a header and at least one row.")
     headers = [row for row in rows if any(plain_name(cell) in key_names for cell in row.header)]
-    if headers:
-        rows = [row for row in headers if row.title_rows == headers[0].title_rows]
-    # With no key column anywhere, the widest row serves for the message that says so.
-    return max(rows, key=lambda row: len(row.header))
+    # With no key column anywhere, the fullest row serves for the message that says so.
+    return max(headers or rows, key=lambda row: sum(map(bool, row.header)))
 
 
 def _text(files: list[Path], layout: _Layout) -> Source:

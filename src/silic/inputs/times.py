@@ -10,11 +10,13 @@ from silic.settings import Settings, name_setting
 
 # Nearly every file is spelt like this, and needs no regular expression.
 _PLAIN = "____-__-_____:__:__"
-_EPOCH = r"\d{9,13}(\.\d*)?"
+# Seconds or milliseconds from 2001 to 2065; other runs of digits are compact dates or filler.
+_EPOCH = r"[12]\d{9}(\d{3})?(\.\d*)?"
+_COMPACT = r"^(\d{4})(\d\d)(\d\d)[t ]?(\d\d)(\d\d)(\d\d)?"
 _UTC = r"z|utc|gmt|[+-]00(?::?00)?"
-_PARTS = ["a", "b", "c", "hour", "minute", "second", "half", "utc", "offset"]
+_PARTS = ["a", "mark", "b", "c", "hour", "minute", "second", "half", "utc", "offset"]
 _SPELLING = (
-    r"^(\d{1,4}|[a-z]{3,9})[-/. ]+(\d{1,2}|[a-z]{3,9})[-/., ]+(\d{1,4})[t, ]+"
+    r"^(\d{1,4}|[a-z]{3,9})([-/. ]+)(\d{1,2}|[a-z]{3,9})[-/., ]+(\d{1,4})[t, ]+"
     r"([0-4]?\d):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))? *(?:([ap])\.?m\.?)? *"
     rf"(?:({_UTC})|([+-]\d\d(?::?\d\d)?))?$"
 )
@@ -37,13 +39,14 @@ def survey_times(rows: DuckDBPyRelation, columns: list[str]) -> Spelling:
         return Spelling()
     unusual = rows.filter(" or ".join(f"{c} is not null and not ({_is_plain(c)})" for c in columns))
     values = unusual.select(f"unnest([{', '.join(columns)}]) as text")
-    parsed = values.select(f"text, {_split('text')} as p").select(
-        "*, try_cast(p.a as int) as a, try_cast(p.b as int) as b, length(p.a) < 3 as year_last"
+    parsed = values.select(f"text, {_split('text')} as _silic").select(
+        "*, try_cast(_silic.a as int) as a, try_cast(_silic.b as int) as b, "
+        "length(_silic.a) < 3 and (length(_silic.c) = 4 or _silic.mark <> '-') as year_last"
     )
     examples = parsed.aggregate(f"""
         min(text),
-        min(text) filter (p.utc <> '' or regexp_full_match(trim(text), '{_EPOCH}')),
-        min(text) filter (p."offset" <> ''),
+        min(text) filter (_silic.utc <> '' or regexp_full_match(trim(text), '{_EPOCH}')),
+        min(text) filter (_silic."offset" <> ''),
         min(text) filter (year_last and a <= 12 and b <= 12 and a <> b),
         min(text) filter (year_last and a > 12 and b <= 12),
         min(text) filter (year_last and a <= 12 and b > 12)
@@ -64,31 +67,38 @@ def read_time(column: str, sql_type: str, spelling: Spelling, settings: Settings
     if spelling.unusual is None:
         return plain
 
-    day, month = ("p.a", "p.b") if _date_order(spelling, settings) == "dmy" else ("p.b", "p.a")
-    year = "case length(p.c) when 4 then p.c when 2 then '20' || p.c end"
-    date = f"""try_strptime(
-        case
-            when p.a >= 'a' then {year} || ' ' || p.a || ' ' || p.b
-            when length(p.a) = 4 then p.a || ' ' || p.b || ' ' || p.c
-            when p.b >= 'a' then {year} || ' ' || p.b || ' ' || p.a
-            else {year} || ' ' || {month} || ' ' || {day}
-        end,
-        ['%Y %m %d', '%Y %b %d', '%Y %B %d']
-    )"""
-    hour = """case p.half when 'a' then try_cast(p.hour as int) % 12
-        when 'p' then try_cast(p.hour as int) % 12 + 12 else try_cast(p.hour as int) end"""
-    clock = f"""{date} + to_minutes(({hour}) * 60 + try_cast(p.minute as int))
-        + to_seconds(coalesce(try_cast(p.second as double), 0))"""
+    clock = _clock(_date_order(spelling, settings))
     epoch = ""
     if spelling.utc is not None:
         what = f"UTC times such as {spelling.utc!r}"
         as_instant = f"timezone('UTC', {clock})"
-        clock = f"case when p.utc = '' then {clock} else {_local(as_instant, settings, what)} end"
+        clock = (
+            f"case when _silic.utc = '' then {clock} else {_local(as_instant, settings, what)} end"
+        )
         local = _local(_from_epoch(f"try_cast({column} as double)"), settings, what)
         epoch = f"when regexp_full_match(trim({column}), '{_EPOCH}') then {local}"
     # The one-item list names the parts, so that the regular expression runs once.
-    spelt = f"list_transform([{_split(column)}], lambda p: {clock})[1]"
+    spelt = f"list_transform([{_split(column)}], lambda _silic: {clock})[1]"
     return f"case when {_is_plain(column)} then {plain} {epoch} else {spelt} end"
+
+
+def _clock(order: str) -> str:
+    """SQL for the time in `_silic`, a struct of the parts that `_split` finds."""
+    a, mark, b, c, hour, minute, second, half = (f"_silic.{part}" for part in _PARTS[:8])
+    day, month = (a, b) if order == "dmy" else (b, a)
+    year = f"case length({c}) when 4 then {c} when 2 then if({c} < '69', '20', '19') || {c} end"
+    # 24-03-04 could begin or end with its year, so it is not read.
+    date = f"""case
+        when {a} >= 'a' then {year} || ' ' || {a} || ' ' || {b}
+        when length({a}) = 4 then {a} || ' ' || {b} || ' ' || {c}
+        when {b} >= 'a' then {year} || ' ' || {b} || ' ' || {a}
+        when length({c}) = 4 or {mark} <> '-' then {year} || ' ' || {month} || ' ' || {day}
+    end"""
+    hours = f"try_cast({hour} as int)"
+    hours = f"if({half} = '', {hours}, {hours} % 12 + if({half} = 'p', 12, 0))"
+    return f"""try_strptime({date}, ['%Y %m %d', '%Y %b %d', '%Y %B %d'])
+        + to_minutes({hours} * 60 + try_cast({minute} as int))
+        + to_seconds(coalesce(try_cast({second} as double), 0))"""
 
 
 def _is_plain(column: str) -> str:
@@ -96,14 +106,15 @@ def _is_plain(column: str) -> str:
 
 
 def _split(column: str) -> str:
-    return f"regexp_extract(lower(trim({column})), '{_SPELLING}', {_PARTS})"
+    text = f"lower(trim({column}))"
+    spaced = rf"rtrim(regexp_replace({text}, '{_COMPACT}', '\1-\2-\3 \4:\5:\6'), ':')"
+    return f"regexp_extract({spaced}, '{_SPELLING}', {_PARTS})"
 
 
 def _from_epoch(number: str) -> str:
-    # No count of seconds reaches 1e11 before the year 5000, and milliseconds passed it in 1973.
     return (
-        f"to_timestamp(case when {number} between 1e8 and 1e11 then {number} "
-        f"when {number} between 1e11 and 1e14 then {number} / 1000 end)"
+        f"to_timestamp(case when {number} between 1e9 and 3e9 then {number} "
+        f"when {number} between 1e12 and 3e12 then {number} / 1000 end)"
     )
 
 

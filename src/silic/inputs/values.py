@@ -16,9 +16,9 @@ def is_given(column: str) -> str:
 
 
 def read_text(column: str, sql_type: str) -> str:
-    if sql_type in ("FLOAT", "DOUBLE"):
+    if sql_type.startswith(("FLOAT", "DOUBLE", "DECIMAL")):
         # pandas stores whole numbers as floats when one is missing, and 7.0 must join 7.
-        whole = f"cast(try_cast({column} as bigint) as varchar)"
+        whole = f"cast(try_cast({column} as hugeint) as varchar)"
         return (
             f"case when isnan({column}) then null when {column} = round({column}) then {whole} "
             f"else cast({column} as varchar) end"
@@ -46,19 +46,29 @@ def read_number(rows: DuckDBPyRelation, column: str, sql_type: str) -> str:
 
 
 def _without_commas(rows: DuckDBPyRelation, column: str) -> str:
+    """Read the marks as most values use them. A value that uses them otherwise is unreadable."""
     numeric = rows.select(f"trim({column}) as text").filter("text similar to '-?[0-9.,]+'")
-    example, comma, point = numeric.aggregate(f"""
+    example, n_comma, n_point, has_bare_point, has_both = numeric.aggregate(f"""
         min(text) filter (contains(text, ',')),
-        bool_or(regexp_matches(text, '{_COMMA_IS_DECIMAL}')),
-        bool_or(regexp_matches(text, '{_POINT_IS_DECIMAL}'))
+        count(*) filter (regexp_matches(text, '{_COMMA_IS_DECIMAL}')),
+        count(*) filter (regexp_matches(text, '{_POINT_IS_DECIMAL}')),
+        bool_or(text similar to '{_in_thousands(".")}'),
+        bool_or(text similar to '{_in_thousands(".")},[0-9]+')
     """).fetchall()[0]
     if example is None:
         return column
-    if comma == point:
+    if n_comma == n_point or (n_comma > n_point and has_bare_point and not has_both):
         raise SilicError(
             f"holds {example!r}, and the other values do not settle whether a comma marks decimals "
             "or thousands. Save the numbers with a decimal point and no thousands separator."
         )
-    if comma:
-        return f"replace(replace({column}, '.', ''), ',', '.')"
-    return f"replace({column}, ',', '')"
+    decimal, thousands = (",", ".") if n_comma > n_point else (".", ",")
+    return f"""case
+        when not contains({column}, '{thousands}')
+            or trim({column}) similar to '{_in_thousands(thousands)}([{decimal}][0-9]*)?'
+        then replace(replace({column}, '{thousands}', ''), '{decimal}', '.')
+    end"""
+
+
+def _in_thousands(mark: str) -> str:
+    return f"-?[1-9][0-9]{{0,2}}([{mark}][0-9]{{3}})+"

@@ -1,13 +1,18 @@
 """Run `dbt build` on the packaged project, from any folder."""
 
 import json
+import os
 import re
+import signal
 import tempfile
-from collections.abc import Callable, Sequence
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import duckdb
+from dbt.adapters.duckdb.connections import DuckDBConnectionManager
+from dbt.cli.main import dbtRunner
 
 from silic.errors import SilicError
 from silic.settings import Settings
@@ -24,27 +29,28 @@ def build(
 
     `report` hears of each step as it starts.
     """
-    # dbt takes a second to import, which `silic --help` should not pay.
-    from dbt.cli.main import dbtRunner
-
-    _check_database(Path(settings.database))
     variables = {f"silic_{k}": v for k, v in settings.model_dump(exclude_defaults=True).items()}
     variables["silic_database"] = settings.database
-
     printed: list[str] = []
+    is_writing = threading.Event()
 
     def listen(event: Any) -> None:
         if event.info.name == "PrintEvent":
             printed.append(event.info.msg)
         elif event.info.name == "LogStartLine" and "step" in event.data.node_info.meta:
+            if event.data.node_info.node_name == "int_silic__gate":
+                is_writing.set()
             report(event.data.node_info.meta["step"])
 
-    with tempfile.TemporaryDirectory(prefix="silic-") as scratch:
+    with (
+        tempfile.TemporaryDirectory(prefix="silic-") as scratch,
+        _own_dbt(),
+        _interruptible_until(is_writing),
+    ):
         outcome = dbtRunner(callbacks=[listen]).invoke(
             [
                 "build",
                 *("--project-dir", str(PROJECT), "--profiles-dir", str(PROJECT)),
-                *("--profile", "silic", "--target", "local"),
                 *("--target-path", scratch, "--log-path", scratch),
                 *("--log-level", "none", "--log-level-file", "none", "--no-write-json"),
                 # Unit tests check the SQL, not the user's data.
@@ -53,40 +59,59 @@ def build(
                 *(("--indirect-selection", "cautious", "--select", *select) if select else ()),
             ]
         )
-    if isinstance(outcome.exception, KeyboardInterrupt):
-        raise outcome.exception
     if not outcome.success:
         raise SilicError(_reason(outcome))
     return "\n".join(printed)
 
 
-def _check_database(path: Path) -> None:
-    if not path.parent.is_dir():
-        raise SilicError(f"There is no folder {path.parent} for the database. Make it first.")
-    # DuckDB would open a data file as a view, in a database that is never saved.
-    if {".csv", ".tsv", ".json", ".parquet"} & set(map(str.lower, path.suffixes)):
-        raise SilicError(f"The database cannot be {path}. Give a name that ends in .duckdb.")
-    if path.exists():
-        try:
-            duckdb.connect(path).close()
-        except duckdb.Error as error:
-            raise SilicError(
-                f"Cannot open the database {path}. Close any program that has it open, or name "
-                f"another file. {str(error).splitlines()[0]}"
-            ) from None
+@contextmanager
+def _own_dbt() -> Iterator[None]:
+    """Hide the variables that the user set for their own dbt, and release the database after."""
+    hidden = {name: os.environ.pop(name) for name in list(os.environ) if name.startswith("DBT_")}
+    try:
+        yield
+    finally:
+        DuckDBConnectionManager.close_all_connections()
+        os.environ.update(hidden)
+
+
+@contextmanager
+def _interruptible_until(is_writing: threading.Event) -> Iterator[None]:
+    """Let Ctrl-C stop a build only while the marts are untouched: dbt replaces them one by one."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    interrupted = threading.Event()
+
+    def interrupt(*_: object) -> None:
+        if not is_writing.is_set():
+            interrupted.set()
+            raise KeyboardInterrupt
+
+    previous = signal.signal(signal.SIGINT, interrupt)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, previous)
+    # dbt turns an interrupt into whichever error it causes.
+    if interrupted.is_set():
+        raise KeyboardInterrupt
 
 
 def _reason(outcome: Any) -> str:
     if outcome.exception:
-        return str(outcome.exception)
+        return _shorten("dbt", str(outcome.exception))
     failed = next(result for result in outcome.result if result.status in ("error", "fail"))
     if failed.status == "fail":
-        return (
-            f"The check {failed.node.name} failed on {failed.failures} rows; no mart was changed."
-        )
-    lines = [line.strip() for line in failed.message.splitlines()]
-    if lines[0].startswith("Compilation Error"):
-        # The project's own messages, without dbt's heading and macro trail.
-        return "\n".join(line for line in lines[1:] if line and not line.startswith("> "))
+        return f"The check {failed.node.name} failed on {failed.failures} rows."
+    return _shorten(f"The step {failed.node.name}", failed.message)
+
+
+def _shorten(what: str, message: str) -> str:
+    lines = [line.strip() for line in message.splitlines()]
+    if message.startswith(("Compilation Error", "Database Error")):
+        # The project's own messages, without dbt's headings and macro trail.
+        noise = r"(Compilation|Database|Runtime) Error\b|> |$"
+        return "\n".join(line for line in lines if not re.match(noise, line))
     causes = [line for line in lines if re.match(r"[\w. ]+(Error|Exception):", line)]
-    return f"The step {failed.node.name} failed. {causes[-1] if causes else failed.message}"
+    return f"{what} failed. {causes[-1] if causes else message}"

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import re
 from typing import Any
 
 import pyarrow as pa
@@ -15,6 +14,7 @@ from silic.inputs.contract import BUILD_INPUTS, plain_name
 from silic.inputs.landing import Reader, land
 from silic.inputs.quoting import identifier
 from silic.settings import Settings, name_setting, read_settings
+from silic.warehouse.guards import check_joins, protect_tables
 
 SCHEMA = pa.schema(
     {
@@ -28,11 +28,6 @@ SCHEMA = pa.schema(
     }
 )
 _PREDICTION_COLUMNS = ("status", "n_days", "method", "model_version")
-_OUR_TABLES = re.compile(
-    r'(^|\.)"?(trips_enriched|person_(attributes|rewards|features)|activity_(days|hours)'
-    r'|input_problems|silic_(trip_rows|build|input__\w+)|(stg|int)_silic__\w+)"?$',
-    re.IGNORECASE,
-)
 
 
 def prepare(
@@ -57,8 +52,10 @@ def prepare(
         with session.cursor() as connection:
             _check_settings(connection, settings)
             prefix = (this.database, this.schema)
+            protect_tables(connection, prefix, settings)
             _land_terms(connection, identifier(*prefix, "silic_input__terms"), settings, seeds[0])
             own_columns = _land_inputs(connection, prefix, settings, classes)
+            check_joins(connection, prefix, settings, own_columns)
     except SilicError as error:
         return pa.Table.from_pylist([{"error": str(error)}], SCHEMA)
 
@@ -135,10 +132,6 @@ def _land_inputs(
     own_columns = {}
     for contract in BUILD_INPUTS:
         given = getattr(settings, contract.name)
-        if given and "/" not in given and _OUR_TABLES.search(given):
-            raise SilicError(
-                f"{contract.name}: the build replaces the table {given}. Copy it to another name."
-            )
         table = identifier(*prefix, f"silic_input__{contract.name}")
         own_columns[contract.name] = land(
             Reader(connection, settings, is_output), contract, given, table
@@ -152,9 +145,4 @@ def _land_inputs(
                 f"{name_setting('columns')} maps {key} to {name}, but no input has that column."
                 f"{suggest(name, (n for names in own_columns.values() for n in names))}"
             )
-    if settings.zones and "home_zone" not in own_columns["persons"]:
-        raise SilicError(
-            f"zones: {settings.zones} is joined by each person's home zone. "
-            f"Set {name_setting('persons')} to a table with the column home_zone."
-        )
     return own_columns

@@ -15,6 +15,7 @@ from silic.attributes.model import Classes, Model
 from silic.errors import SilicError
 from silic.inputs.contract import Contract
 from silic.inputs.landing import Reader, land
+from silic.inputs.values import is_given
 from silic.irl.diaries import Diaries, read_days
 from silic.irl.fit import fit_population
 from silic.settings import Settings
@@ -60,8 +61,8 @@ def train(
     weekdays, weekends = examples.take(is_weekday), examples.take(~is_weekday)
     if rare := _rare_class(weekdays, classes):
         raise SilicError(
-            f"labels: fewer than {MIN_HOUSEHOLDS} households in {labels} have {rare} and a weekday "
-            "of trips. Add labels, or leave that attribute's column out."
+            f"labels: fewer than {MIN_HOUSEHOLDS} households in {labels} have {rare}, a weekday "
+            "of trips and a weight above zero. Add labels, or leave that attribute's column out."
         )
     report("Training on weekdays")
     weekday, scores = fit_network(weekdays, classes, settings.seed)
@@ -89,6 +90,9 @@ def _land_labels(connection: duckdb.DuckDBPyConnection, settings: Settings, labe
             f"labels: {labels} needs at least one of the columns {', '.join(declared)}."
         )
     for attribute, names in classes.items():
+        connection.execute(
+            f"update given_labels set {attribute} = null where not {is_given(attribute)}"
+        )
         wrong = f"select min({attribute}) from given_labels where lower({attribute}) not in $names"
         if value := connection.execute(wrong, {"names": names}).fetchall()[0][0]:
             raise SilicError(
@@ -106,7 +110,7 @@ def _land_labels(connection: duckdb.DuckDBPyConnection, settings: Settings, labe
 def _fit_prior(connection: duckdb.DuckDBPyConnection, name: str) -> Model:
     rows = connection.sql("select activities from int_silic__diaries").to_arrow_table()
     if not len(rows):
-        raise SilicError("trips: nobody has enough weekdays of trips to train on.")
+        raise SilicError("trips: nobody has a trip on a weekday. Training needs weekdays.")
     days = read_days(rows["activities"].combine_chunks())
     prior = fit_population(Diaries(days, np.array([0, len(days)])))
     return Model(
