@@ -64,7 +64,7 @@ def main(people: int, days: int, file_format: str) -> None:
             kind, _, name = result["unique_id"].split(".")[:3]
             step = (
                 name
-                if kind == "model" and result["execution_time"] > floor / 4
+                if kind == "model" and result["execution_time"] > max(floor / 4, 0.5)
                 else f"other {kind}s"
             )
             steps[step] = steps.get(step, 0) + result["execution_time"]

@@ -1,5 +1,7 @@
 """The `silic` command."""
 
+import atexit
+import gc
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Literal, get_origin
@@ -59,6 +61,9 @@ def _report(step: str) -> None:
 @click.version_option(__version__)
 def main() -> None:
     """Infer gender, age band, income band and employment from trips."""
+    # dbt makes millions of objects, and Python would spend seconds searching them for cycles.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
 
 
 @main.command()
