@@ -82,7 +82,7 @@ def fit_network(
     heads, scores = [], {}
     for attribute, names in classes.items():
         known = examples.labels[attribute] >= 0
-        own, inputs = examples.take(known), blurred[known]
+        own, inputs, whole = examples.take(known), blurred[known], as_given[known]
         labels = own.labels[attribute]
         folds = list(_folds(own.household, seed))
         head, *fold_heads = Parallel(n_jobs=-1)(
@@ -91,10 +91,7 @@ def fit_network(
         )
         unseen = np.empty((2, len(labels), len(names)))
         for fold_head, (_, test) in zip(fold_heads, folds, strict=True):
-            unseen[:, test] = (
-                fold_head.logits(inputs[test]),
-                fold_head.logits(as_given[known][test]),
-            )
+            unseen[:, test] = fold_head.logits(inputs[test]), fold_head.logits(whole[test])
 
         weights = own.weight / np.bincount(own.person)[own.person]
         sharpness, shifts = _calibrate(unseen[0], labels, weights)
