@@ -24,14 +24,17 @@ class _Commands(click.Group):
             raise click.ClickException(str(error)) from None
 
 
-def _setting_flags(*left_out: str) -> Callable[[Command], Command]:
+def _setting_flags(*only: str) -> Callable[[Command], Command]:
     def add_flags(command: Command) -> Command:
         for name, field in reversed(Settings.model_fields.items()):
-            if name not in left_out:
+            if name in only or not only:
                 default = "" if field.default in (None, {}) else f" Default: {field.default}."
+                is_switch = field.annotation is bool
                 command = click.option(
                     f"--{name.replace('_', '-')}",
                     metavar="VALUE",
+                    # A switch works bare, and with true or false.
+                    **({"is_flag": False, "flag_value": "true"} if is_switch else {}),
                     help=f"{field.description}{default}",
                     envvar="SILIC_DATABASE" if name == "database" else None,
                 )(command)
@@ -79,7 +82,6 @@ def run(**flags: Any) -> None:
 @click.argument(
     "folder", type=click.Path(exists=True, file_okay=False, path_type=Path), required=False
 )
-@click.option("--labels", metavar="VALUE", help="The people's true attributes: a file or a glob.")
 @click.option(
     "--out",
     type=click.Path(dir_okay=False, path_type=Path),
@@ -87,7 +89,10 @@ def run(**flags: Any) -> None:
     show_default=True,
     help="The file to write. Its name goes into model_version.",
 )
-@_setting_flags("database", "model", "reward_model", "min_days")
+@_setting_flags(
+    *("trips", "persons", "zones", "labels", "format", "columns", "purposes", "modes"),
+    *("timezone", "date_order", "attributes", "max_iterations", "seed"),
+)
 def train(folder: Path | None, out: Path, **flags: Any) -> None:
     """Train a model on a labelled survey.
 

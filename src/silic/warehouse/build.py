@@ -29,7 +29,7 @@ def build(
 
     `report` hears of each step as it starts.
     """
-    variables = {f"silic_{k}": v for k, v in settings.model_dump(exclude_defaults=True).items()}
+    variables = {f"silic_{k}": v for k, v in settings.model_dump(exclude_unset=True).items()}
     variables["silic_database"] = settings.database
     printed: list[str] = []
     is_writing = threading.Event()
