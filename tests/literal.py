@@ -74,3 +74,25 @@ def decisions(days):
 def on_full_states(policy):
     """The library's (hour, activity, is_first) table, at each full state before the last hour."""
     return np.array([policy[h, a, int(n == 1)] for h, a, n in STATES if h < 23])
+
+
+def visitations(days, theta):
+    """The expert's and the learner's share of each state (equation 4), for the paper's reward."""
+    expert = np.zeros(len(STATES))
+    for day in days:
+        expert[[INDEX[state] for state in states_of(day)]] += 1 / (24 * len(days))
+    matrix = transition_matrix(move_chances(days))
+    travel = solve(paper_rewards(theta), matrix, 0.95)
+    now = expert * [hour == 0 for hour, _, _ in STATES]
+    learner = now
+    for _ in range(23):
+        now = (now * (1 - travel)) @ matrix[:, STAY] + (now * travel) @ matrix[:, TRAVEL]
+        learner = learner + now
+    return expert, learner
+
+
+def paper_step(days, theta, direction):
+    """Equations 5 to 7."""
+    features = np.column_stack([paper_rewards(unit)[:, STAY] for unit in np.eye(31)])
+    expert, learner = visitations(days, theta)
+    return theta + 2 * (expert - learner) @ features + 0.002 * np.asarray(direction)

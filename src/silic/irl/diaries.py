@@ -33,6 +33,11 @@ class Diaries:
     def n_days(self) -> NDArray[np.int64]:
         return np.diff(self.offsets)
 
+    def take(self, people: NDArray[np.int64]) -> "Diaries":
+        offsets = np.concatenate([[0], np.cumsum(self.n_days[people])])
+        shifts = np.repeat(self.offsets[people] - offsets[:-1], self.n_days[people])
+        return Diaries(self.days[np.arange(offsets[-1]) + shifts], offsets)
+
     @classmethod
     def from_text(cls, people: Sequence[Sequence[str]]) -> "Diaries":
         """Read a list of days for each person, each as in `activity_days`."""

@@ -32,9 +32,15 @@ class Evaluation(NamedTuple):
     policy: Floats  # (people, hours 0 to 22, activity, is_first): the chance of travel
 
 
-def fit_rewards(diaries: Diaries, reward: Reward, max_iterations: int = 500) -> Fit:
-    """Each person's most probable weights, given their days and the reward's prior."""
+def fit_rewards(
+    diaries: Diaries, reward: Reward, max_iterations: int = 500, means: Floats | None = None
+) -> Fit:
+    """Each person's most probable weights, given their days and the reward's prior.
+
+    `means`, of shape (people, weights), gives each person a prior centre of their own.
+    """
     n_people = len(diaries)
+    centres = reward.mean[None] if means is None else _by_person(means, diaries, reward)
     fit = Fit(
         np.empty((n_people, len(reward.mean))),
         np.empty(n_people),
@@ -46,7 +52,7 @@ def fit_rewards(diaries: Diaries, reward: Reward, max_iterations: int = 500) -> 
     order = np.argsort(diaries.n_days, kind="stable")
     on_all_cores(
         lambda share: _fit(
-            diaries.days, diaries.offsets, order[share], reward, max_iterations, fit
+            diaries.days, diaries.offsets, order[share], reward, centres, max_iterations, fit
         ),
         n_people,
     )
@@ -56,7 +62,7 @@ def fit_rewards(diaries: Diaries, reward: Reward, max_iterations: int = 500) -> 
 def evaluate_rewards(diaries: Diaries, reward: Reward, theta: Floats) -> Evaluation:
     """One pass of the kernel at each person's `theta`, with transitions from their days."""
     n_people = len(diaries)
-    theta = np.array(np.broadcast_to(theta, (n_people, len(reward.mean))), np.float64, order="C")
+    theta = _by_person(theta, diaries, reward)
     out = Evaluation(np.empty(n_people), np.empty(theta.shape), np.empty((n_people, N_CHOICES)))
     order = np.arange(n_people)
     on_all_cores(
@@ -78,12 +84,18 @@ def fit_population(diaries: Diaries) -> Reward:
     return hourly_reward(pooled.theta[0], transitions)
 
 
+def _by_person(weights: Floats, diaries: Diaries, reward: Reward) -> Floats:
+    shape = (len(diaries), len(reward.mean))
+    return np.array(np.broadcast_to(weights, shape), np.float64, order="C")
+
+
 @entry_point
 def _fit(
     days: NDArray[np.uint8],
     offsets: Integers,
     people: Integers,
     reward: Reward,
+    means: Floats,  # a row for each person, or one for all
     max_iterations: int,
     out: Fit,
 ) -> None:
@@ -92,8 +104,11 @@ def _fit(
     for start in range(0, len(people), WIDTH):
         members = people[start : start + WIDTH]
         clear(group)
+        search.mean[:] = 0.0
         for lane, person in enumerate(members):
             observe(group, lane, days[offsets[person] : offsets[person + 1]], reward)
+            for row in range(len(reward.mean)):
+                search.mean[row, lane] = means[min(person, len(means) - 1), row]
         minimise(search, group, reward, max_iterations)
         for lane, person in enumerate(members):
             own_days = days[offsets[person] : offsets[person + 1]]

@@ -20,6 +20,7 @@ ITERATIONS, LARGEST_SLOPE = 0, 1
 
 
 class Search(NamedTuple):
+    mean: Block  # the centre of each lane's prior
     x: Block
     slope: Block  # the objective's gradient at x
     direction: Block
@@ -40,6 +41,7 @@ def new_search(n_weights: int) -> Search:
         new_block(n_weights),
         new_block(n_weights),
         new_block(n_weights),
+        new_block(n_weights),
         new_block(MEMORY * n_weights),
         new_block(MEMORY * n_weights),
         new_block(MEMORY),
@@ -54,7 +56,7 @@ def _try_step(search: Search, group: Group, reward: Reward, length: Lanes) -> La
     penalty = spread(0.0)
     for row in range(len(search.x)):
         x = get(search.x, row) + length * get(search.direction, row)
-        put(search.theta, row, reward.mean[row] + reward.sigma * x)
+        put(search.theta, row, get(search.mean, row) + reward.sigma * x)
         penalty += x * x
     return run_pass(group, reward, search.theta, search.gradient) + 0.5 * penalty
 
