@@ -1,21 +1,62 @@
 """The columns that each input may have."""
 
 import re
+from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
-Kind = Literal["id", "term", "time", "number", "flag"]
+Kind = Literal[
+    "id",
+    "term",
+    "time",
+    "number",
+    "degrees",
+    "share",
+    "flag",
+    "attribute",
+    "class",
+    "unit",
+    "polygon",
+]
 
 
 class Contract(NamedTuple):
-    name: str
-    required: dict[str, Kind]  # the first is the key, which finds a text file's header
+    name: str  # the setting that gives the input
+    required: dict[str, Kind]
     optional: dict[str, Kind]
+    family: str = ""  # what the rows are, which another name does not change
+    classes: Mapping[str, Sequence[str]] = {}
 
     @property
     def columns(self) -> dict[str, Kind]:
         return self.required | self.optional
 
+    @property
+    def times(self) -> list[str]:
+        return [name for name, kind in self.columns.items() if kind == "time"]
 
+    @property
+    def places(self) -> list[tuple[str, str]]:
+        """The latitude and longitude columns, in pairs."""
+        return [(n, n.removesuffix("lat") + "lon") for n in self.columns if self._is_latitude(n)]
+
+    @property
+    def mappable(self) -> list[str]:
+        """The names that the setting `columns` may map."""
+        dates = [DATES[name] for name in self.times]
+        return [*self.columns, *dates, *(["date"] if len(dates) > 1 else [])]
+
+    def _is_latitude(self, name: str) -> bool:
+        return self.columns[name] == "degrees" and name.endswith("lat")
+
+
+# The column that holds a time's date, where the two are apart.
+DATES = {"depart_time": "depart_date", "arrive_time": "arrive_date", "tracked_at": "date"}
+TRIP_ENDS: dict[str, Kind] = {
+    "origin_lat": "degrees",
+    "origin_lon": "degrees",
+    "dest_lat": "degrees",
+    "dest_lon": "degrees",
+}
 CONTEXT: dict[str, Kind] = {
     "urban": "flag",
     "population_density": "number",
@@ -31,18 +72,23 @@ CONTEXT: dict[str, Kind] = {
 
 TRIPS = Contract(
     "trips",
-    {"person_id": "id", "depart_time": "time", "arrive_time": "time", "dest_purpose": "term"},
+    {"person_id": "id", "depart_time": "time", "arrive_time": "time"},
     {
+        "dest_purpose": "term",  # needed unless all of TRIP_ENDS are given
         "trip_id": "id",
         "origin_purpose": "term",
         "mode": "term",
         "distance_miles": "number",
         "distance_km": "number",
-        "origin_lat": "number",
-        "origin_lon": "number",
-        "dest_lat": "number",
-        "dest_lon": "number",
+        **TRIP_ENDS,
     },
+    "trips",
+)
+POINTS = Contract(
+    "points",
+    {"person_id": "id", "tracked_at": "time", "lat": "degrees", "lon": "degrees"},
+    {"accuracy_m": "number"},
+    "points",
 )
 PERSONS = Contract(
     "persons",
@@ -52,13 +98,39 @@ PERSONS = Contract(
         "is_primary": "flag",
         "weight": "number",
         "home_zone": "id",
-        "home_lat": "number",
-        "home_lon": "number",
+        "home_lat": "degrees",
+        "home_lon": "degrees",
         **CONTEXT,
     },
+    "persons",
 )
-ZONES = Contract("zones", {"zone_id": "id"}, CONTEXT)
+ZONES = Contract(
+    "zones",
+    {"zone_id": "id"},
+    {**CONTEXT, "adult_population": "number", "polygon": "polygon"},
+    "zones",
+)
+TRANSIT_STOPS = Contract("transit_stops", {"lat": "degrees", "lon": "degrees"}, {}, "transit_stops")
+POIS = Contract("pois", {"lat": "degrees", "lon": "degrees", "category": "term"}, {}, "pois")
+ZONE_SHARES = Contract(
+    "zone_shares",
+    {"zone_id": "id", "attribute": "attribute", "class": "class", "share": "share"},
+    {"unit": "unit"},
+    "zone_shares",
+)
 BUILD_INPUTS = (TRIPS, PERSONS, ZONES)
+
+
+def labels_contract(classes: Mapping[str, Sequence[str]]) -> Contract:
+    """Labels, with a column for each attribute that lands as one of its classes or null."""
+    return Contract(
+        "labels", {"person_id": "id"}, dict.fromkeys(classes, "class"), "labels", classes
+    )
+
+
+def zone_shares_contract(classes: Mapping[str, Sequence[str]]) -> Contract:
+    """Zone shares whose attributes and classes land under their declared names."""
+    return ZONE_SHARES._replace(classes=classes)
 
 
 def plain_name(name: str) -> str:

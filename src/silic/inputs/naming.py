@@ -3,14 +3,28 @@
 from collections.abc import Callable, Container, Mapping
 
 from silic.errors import SilicError, suggest
-from silic.inputs.contract import Contract, plain_name
+from silic.inputs.aliases import aliases
+from silic.inputs.contract import DATES, TRIP_ENDS, Contract, plain_name
+from silic.inputs.quoting import identifier
 from silic.inputs.sources import Source
 from silic.settings import name_setting
+
+# Marks the arrivals that took the date of their departure.
+SHARES_DATE = "silic_shares_date"
 
 
 def mapped_name(contract: Contract, column: str, mapping: Mapping[str, str]) -> str:
     """The user's name for a column. `trips.person_id` in the mapping wins over `person_id`."""
     return mapping.get(f"{contract.name}.{column}", mapping.get(column, column))
+
+
+def known_names(contract: Contract, mapping: Mapping[str, str]) -> set[str]:
+    """The plain names that mark a row as this input's header."""
+    return {
+        plain_name(name)
+        for column in contract.mappable
+        for name in (column, mapped_name(contract, column, mapping), *aliases(contract, column))
+    }
 
 
 def free_name(name: str, taken: Container[str]) -> str:
@@ -20,43 +34,98 @@ def free_name(name: str, taken: Container[str]) -> str:
     return name
 
 
-def name_columns(
-    source: Source, contract: Contract, mapping: Mapping[str, str], is_ours: Callable[[str], bool]
-) -> dict[str, str]:
-    """Each output column's name, with the source column that feeds it, in the source's order."""
-    roles: dict[str, list[str]] = {}
-    for column in contract.columns:
-        wanted = mapped_name(contract, column, mapping)
-        if wanted == column and column in contract.optional and column in mapping.values():
-            continue  # The user's column of this name means something else.
-        found = _find(source, wanted) or _find(source, column)
+def find_column(source: Source, *names: str) -> str | None:
+    """SQL for the source's column of the first of these names that it has."""
+    for wanted in names:
+        exact = [column for column in source.columns if column[1] == wanted]
+        found = exact or [c for c in source.columns if plain_name(c[1]) == plain_name(wanted)]
+        if len(found) > 1:
+            raise SilicError(f"{source.label} has {len(found)} columns named {wanted}. Keep one.")
         if found:
-            roles.setdefault(found, []).append(column)
-        elif column in contract.required:
+            return identifier(found[0][0])
+    return None
+
+
+def match_columns(source: Source, contract: Contract, mapping: Mapping[str, str]) -> dict[str, str]:
+    """SQL for each of the contract's columns that the source has."""
+    matched = {}
+    wanted = {column: mapped_name(contract, column, mapping) for column in contract.mappable}
+    spoken_for = {plain_name(name) for name in (*wanted, *wanted.values())}
+    for column, name in wanted.items():
+        found = find_column(source, name) if name != column else None
+        found = found or source.derived.get(column)
+        # The user's column of this name may mean something else.
+        if column in contract.required or name != column or column not in mapping.values():
+            found = found or find_column(source, column)
+        usual = (a for a in aliases(contract, column) if plain_name(a) not in spoken_for)
+        if found := found or find_column(source, *usual):
+            matched[column] = found
+    return matched
+
+
+def name_columns(
+    source: Source,
+    types: Mapping[str, str],
+    contract: Contract,
+    mapping: Mapping[str, str],
+    is_ours: Callable[[str], bool],
+) -> dict[str, str]:
+    """Each output column's name, with the SQL that feeds it, in the source's order."""
+    matched = match_columns(source, contract, mapping)
+    _check_complete(source, contract, mapping, matched)
+    named: dict[str, str] = {}
+    taken = set(contract.columns)
+    for number, (position, written) in enumerate(source.columns, start=1):
+        column = identifier(position)
+        roles = [name for name in contract.columns if matched.get(name) == column]
+        named |= dict.fromkeys(roles, column)
+        # A mapped column also passes through under its own name.
+        if plain_name(written) not in map(plain_name, roles):
+            name = written or f"column_{number}"
+            name = free_name(f"input_{name}" if is_ours(name.lower()) else name, taken)
+            taken.add(name.lower())
+            named[name] = column
+    named |= {name: matched[name] for name in contract.columns if name in matched}
+    return named | _dated_times(contract, matched, types)
+
+
+def _check_complete(
+    source: Source, contract: Contract, mapping: Mapping[str, str], matched: Mapping[str, str]
+) -> None:
+    needed = dict.fromkeys(contract.required, "")
+    if contract.family == "trips" and not TRIP_ENDS.keys() <= matched.keys():
+        needed["dest_purpose"] = f" Or give all of {', '.join(TRIP_ENDS)}."
+    if contract.family == "labels" and not contract.optional.keys() & matched.keys():
+        first, *others = contract.optional
+        needed[first] = f" Or give one of {', '.join(others)}." if others else ""
+    for column, other_cure in needed.items():
+        if column not in matched:
+            wanted = mapped_name(contract, column, mapping)
             names = [name for _, name in source.columns]
             raise SilicError(
                 f"{source.label} has no column {wanted}.{suggest(wanted, names)} "
                 f"Its columns are: {', '.join(names)[:300]}. Add the column, or name yours in "
-                f"{name_setting('columns')}: {{{column}: your_column}}."
+                f"{name_setting('columns')}: {{{column}: your_column}}.{other_cure}"
             )
 
-    named: dict[str, str] = {}
-    taken = set(contract.columns)
-    for number, (position, written) in enumerate(source.columns, start=1):
-        own_roles = roles.get(position, [])
-        named |= dict.fromkeys(own_roles, position)
-        # A mapped column also passes through under its own name.
-        if plain_name(written) not in map(plain_name, own_roles):
-            name = written or f"column_{number}"
-            name = free_name(f"input_{name}" if is_ours(name.lower()) else name, taken)
-            taken.add(name.lower())
-            named[name] = position
-    return named
 
-
-def _find(source: Source, wanted: str) -> str | None:
-    exact = [column for column in source.columns if column[1] == wanted]
-    found = exact or [c for c in source.columns if plain_name(c[1]) == plain_name(wanted)]
-    if len(found) > 1:
-        raise SilicError(f"{source.label} has {len(found)} columns named {wanted}. Keep one.")
-    return found[0][0] if found else None
+def _dated_times(
+    contract: Contract, matched: Mapping[str, str], types: Mapping[str, str]
+) -> dict[str, str]:
+    """Put a date from another column in front of each bare time of day."""
+    dated = {}
+    for name in contract.times:
+        own_date = matched.get(DATES[name])
+        date = own_date or matched.get("date") or matched.get("depart_date")
+        if date is None or types.get(matched[name]) not in ("VARCHAR", "TIME"):
+            continue
+        time = f"cast({matched[name]} as varchar)"
+        is_bare = rf"regexp_matches({time}, '^ *(\d\d?:\d\d|\d{{3,4}} *$)')"
+        # Spreadsheets add midnight to a date, and surveys write 08:05 as 805.
+        day = rf"regexp_replace(trim(cast({date} as varchar)), '[T ]0?0:00(:00)?$', '')"
+        day = rf"regexp_replace({day}, '^(\d{{4}})(\d\d)(\d\d)$', '\1-\2-\3')"
+        clock = rf"regexp_replace(trim({time}), '^(\d\d?)(\d\d)$', '\1:\2')"
+        dated[name] = f"if({is_bare}, concat_ws(' ', {day}, {clock}), {time})"
+        if name == "arrive_time" and own_date in (None, matched.get("depart_date")):
+            dated[SHARES_DATE] = is_bare
+    return dated

@@ -4,7 +4,7 @@ import csv
 import glob
 import io
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -28,6 +28,7 @@ class Source(NamedTuple):
     label: str  # for messages
     sql: str  # goes after `from`
     columns: list[tuple[str, str]]  # each one's name in `sql`, and as the user wrote it
+    derived: Mapping[str, str] = {}  # SQL for the contract's columns that no column holds as such
 
 
 class _Layout(NamedTuple):

@@ -1,17 +1,18 @@
-"""SQL that reads a time, however it is spelt, as local clock time."""
+"""SQL that reads a time, however it is spelt, as the clock and the offset that are written."""
 
+from enum import IntFlag, auto
 from typing import NamedTuple
 
 from duckdb import DuckDBPyRelation
 
 from silic.errors import SilicError
-from silic.inputs.quoting import literal
-from silic.settings import Settings, name_setting
+from silic.settings import name_setting
 
-# Nearly every file is spelt like this, and needs no regular expression.
+# Nearly every file is spelt one of these ways, and needs no splitting into parts.
 _PLAIN = "____-__-_____:__:__"
-# Seconds or milliseconds from 2001 to 2065; other runs of digits are compact dates or filler.
-_EPOCH = r"[12]\d{9}(\d{3})?(\.\d*)?"
+_ISO = r"\d{4}-\d\d-\d\d[T ]([01]\d|2[0-3]):\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)?"
+# Seconds to nanoseconds from 2001 to 2065; other runs of digits are compact dates or filler.
+_EPOCH = r"[12]\d{9}(\d{3}){0,3}(\.\d*)?"
 _COMPACT = r"^(\d{4})(\d\d)(\d\d)[t ]?(\d\d)(\d\d)(\d\d)?"
 _UTC = r"z|utc|gmt|[+-]00(?::?00)?"
 _PARTS = ["a", "mark", "b", "c", "hour", "minute", "second", "half", "utc", "offset"]
@@ -22,64 +23,119 @@ _SPELLING = (
 )
 
 
-class Spelling(NamedTuple):
-    """What a set of time values shows. Each field is an example, or None."""
+class Spelling(IntFlag):
+    """What a column's values show."""
 
-    unusual: str | None = None  # anything but the plain spelling
-    utc: str | None = None
-    offset: str | None = None
-    either_order: str | None = None
-    day_first: str | None = None
-    month_first: str | None = None
-
-
-def survey_times(rows: DuckDBPyRelation, columns: list[str]) -> Spelling:
-    """Look through text columns for what decides how to read them."""
-    if not columns:
-        return Spelling()
-    unusual = rows.filter(" or ".join(f"{c} is not null and not ({_is_plain(c)})" for c in columns))
-    values = unusual.select(f"unnest([{', '.join(columns)}]) as text")
-    parsed = values.select(f"text, {_split('text')} as _silic").select(
-        "*, try_cast(_silic.a as int) as a, try_cast(_silic.b as int) as b, "
-        "length(_silic.a) < 3 and (length(_silic.c) = 4 or _silic.mark <> '-') as year_last"
-    )
-    examples = parsed.aggregate(f"""
-        min(text),
-        min(text) filter (_silic.utc <> '' or regexp_full_match(trim(text), '{_EPOCH}')),
-        min(text) filter (_silic."offset" <> ''),
-        min(text) filter (year_last and a <= 12 and b <= 12 and a <> b),
-        min(text) filter (year_last and a > 12 and b <= 12),
-        min(text) filter (year_last and a <= 12 and b > 12)
-    """)
-    return Spelling(*examples.fetchall()[0])
+    LOCAL = auto()
+    UTC = auto()
+    OFFSET = auto()
+    UNUSUAL = auto()  # anything but the plain spelling
+    EITHER_ORDER = auto()
+    DAY_FIRST = auto()
+    MONTH_FIRST = auto()
 
 
-def read_time(column: str, sql_type: str, spelling: Spelling, settings: Settings) -> str:
-    if sql_type == "TIMESTAMP WITH TIME ZONE":
-        return _local(column, settings, "UTC instants")
+class Written(NamedTuple):
+    """SQL for a time as it is written."""
+
+    clock: str
+    offset: str  # seconds east of UTC, or null for local time
+
+
+def spelling_of_type(sql_type: str) -> Spelling:
+    """What the type of a column that is not text shows."""
     if sql_type.startswith("TIMESTAMP"):
-        return f"try_cast({column} as timestamp)"
+        return Spelling.UTC if "ZONE" in sql_type else Spelling.LOCAL
     if sql_type in ("INTEGER", "UINTEGER", "BIGINT", "UBIGINT", "DOUBLE") or "DECIMAL" in sql_type:
-        return _local(_from_epoch(column), settings, "epoch times, which are UTC")
-    if sql_type != "VARCHAR":
-        raise SilicError(f"has the type {sql_type}. Give a date with a time of day.")
-    plain = f"try_cast({column} as timestamp)"
-    if spelling.unusual is None:
-        return plain
+        return Spelling.UTC
+    raise SilicError(f"has the type {sql_type}. Give a date with a time of day.")
 
-    clock = _clock(_date_order(spelling, settings))
-    epoch = ""
-    if spelling.utc is not None:
-        what = f"UTC times such as {spelling.utc!r}"
-        as_instant = f"timezone('UTC', {clock})"
-        clock = (
-            f"case when _silic.utc = '' then {clock} else {_local(as_instant, settings, what)} end"
+
+def spelling_of_text(column: str) -> str:
+    """SQL for the `Spelling` of one value."""
+    local, utc, offset, unusual, either, day_first, month_first = map(int, Spelling)
+    a, b = "try_cast(_silic.a as int)", "try_cast(_silic.b as int)"
+    parts = f"""case
+        when _silic.a = '' then 0
+        when _silic.utc <> '' then {utc} when _silic."offset" <> '' then {offset} else {local}
+    end + case
+        when length(_silic.a) > 2 or (length(_silic.c) < 4 and _silic.mark = '-') then 0
+        when {a} <= 12 and {b} <= 12 and {a} <> {b} then {either}
+        when {a} > 12 and {b} <= 12 then {day_first}
+        when {a} <= 12 and {b} > 12 then {month_first}
+        else 0
+    end"""
+    return f"""case
+        when {column} is null then 0
+        when {_is_plain(column)} then {local}
+        when {_is_iso(column)} then {unusual}
+            + case sign(abs({_iso_offset(column)})) when 0 then {utc} when 1 then {offset}
+                else {local} end
+        when {_is_epoch(column)} then {unusual + utc}
+        else {unusual} + {_with_parts(column, parts)}
+    end"""
+
+
+def find_example(rows: DuckDBPyRelation, columns: list[str], spelling: Spelling) -> str:
+    """A value of these text columns that shows the spelling, for a message."""
+    values = rows.select(f"unnest([{', '.join(columns)}]) as text")
+    shown = values.filter(f"({spelling_of_text('text')}) & {int(spelling)} > 0")
+    return repr(shown.aggregate("min(text)").fetchall()[0][0])
+
+
+def choose_date_order(
+    rows: DuckDBPyRelation, columns: list[str], spelling: Spelling, chosen: str | None
+) -> str:
+    def example(shown: Spelling) -> str:
+        return find_example(rows, columns, shown)
+
+    shown = {"dmy": Spelling.DAY_FIRST, "mdy": Spelling.MONTH_FIRST}
+    orders = [order for order in shown if shown[order] in spelling]
+    setting = name_setting("date_order")
+    if chosen:
+        if orders and chosen not in orders:
+            raise SilicError(f"holds {example(shown[orders[0]])}. Set {setting} to {orders[0]}.")
+        return chosen
+    if len(orders) == 2:
+        raise SilicError(
+            f"holds both {example(Spelling.DAY_FIRST)} and {example(Spelling.MONTH_FIRST)}. "
+            f"Spell the dates one way, or set {setting} to the order that most of them have."
         )
-        local = _local(_from_epoch(f"try_cast({column} as double)"), settings, what)
-        epoch = f"when regexp_full_match(trim({column}), '{_EPOCH}') then {local}"
-    # The one-item list names the parts, so that the regular expression runs once.
-    spelt = f"list_transform([{_split(column)}], lambda _silic: {clock})[1]"
-    return f"case when {_is_plain(column)} then {plain} {epoch} else {spelt} end"
+    if not orders and Spelling.EITHER_ORDER in spelling:
+        raise SilicError(
+            f"holds {example(Spelling.EITHER_ORDER)}, where the day and the month could be either "
+            f"way round. Set {setting} to dmy or mdy."
+        )
+    return orders[0] if orders else "dmy"
+
+
+def read_time(column: str, sql_type: str, spelling: Spelling, order: str) -> Written:
+    plain = f"try_cast({column} as timestamp)"
+    if sql_type.startswith("TIMESTAMP"):
+        is_utc = Spelling.UTC in spelling
+        clock = f"make_timestamp(epoch_us({column}))" if is_utc else plain
+        return Written(f"if(isfinite({column}), {clock}, null)", "0" if is_utc else "null::int")
+    if sql_type != "VARCHAR":
+        return Written(_from_epoch(column), "0")
+    if Spelling.UNUSUAL not in spelling:
+        return Written(plain, "null::int")
+
+    iso = f"if({_has_iso_offset(column)}, {column}[:-7], rtrim({column}, 'Z'))"
+    clock = f"""case
+        when {_is_plain(column)} then {plain}
+        when {_is_iso(column)} then try_cast({iso} as timestamp)
+        when {_is_epoch(column)} then {_from_epoch(column)}
+        else {_with_parts(column, _clock(order))}
+    end"""
+    if not spelling & (Spelling.UTC | Spelling.OFFSET):
+        return Written(clock, "null::int")
+    spelt = _seconds("""replace(_silic."offset", ':', '')""", minutes_at=4)
+    offset = f"""case
+        when {_is_iso(column)} then {_iso_offset(column)}
+        when {_is_epoch(column)} then 0
+        else {_with_parts(column, f"if(_silic.utc <> '', 0, {spelt})")}
+    end"""
+    return Written(clock, offset)
 
 
 def _clock(order: str) -> str:
@@ -105,44 +161,47 @@ def _is_plain(column: str) -> str:
     return f"{column} like '{_PLAIN}' and try_cast({column} as timestamp) is not null"
 
 
+def _is_iso(column: str) -> str:
+    return f"regexp_full_match({column}, '{_ISO}')"
+
+
+def _is_epoch(column: str) -> str:
+    return f"regexp_full_match({column}, ' *{_EPOCH} *')"
+
+
+def _has_iso_offset(column: str) -> str:
+    return f"({column}[-6] in ('+', '-'))"
+
+
+def _iso_offset(column: str) -> str:
+    seconds = _seconds(f"{column}[-6:]", minutes_at=5)
+    return (
+        f"case when suffix({column}, 'Z') then 0 when {_has_iso_offset(column)} then {seconds} end"
+    )
+
+
+def _seconds(offset: str, minutes_at: int) -> str:
+    """SQL for an offset such as -08, -0330 or -03:30, in seconds."""
+    hours = f"try_cast({offset}[2:3] as int)"
+    minutes = f"coalesce(try_cast({offset}[{minutes_at}:] as int), 0)"
+    return f"if(prefix({offset}, '-'), -60, 60) * ({hours} * 60 + {minutes})"
+
+
+def _with_parts(column: str, sql: str) -> str:
+    # The one-item list names the parts, so that the regular expression runs once.
+    return f"list_transform([{_split(column)}], lambda _silic: {sql})[1]"
+
+
 def _split(column: str) -> str:
     text = f"lower(trim({column}))"
     spaced = rf"rtrim(regexp_replace({text}, '{_COMPACT}', '\1-\2-\3 \4:\5:\6'), ':')"
     return f"regexp_extract({spaced}, '{_SPELLING}', {_PARTS})"
 
 
-def _from_epoch(number: str) -> str:
-    return (
-        f"to_timestamp(case when {number} between 1e9 and 3e9 then {number} "
-        f"when {number} between 1e12 and 3e12 then {number} / 1000 end)"
+def _from_epoch(column: str) -> str:
+    number = f"try_cast({column} as double)"
+    units = " ".join(
+        f"when {number} between 1e{power} and 3e{power} then {number} * 1e{15 - power}"
+        for power in (9, 12, 15, 18)
     )
-
-
-def _local(instant: str, settings: Settings, what: str) -> str:
-    if settings.timezone is None:
-        raise SilicError(
-            f"holds {what}, and activities follow the local clock. "
-            f"Set {name_setting('timezone')} to the travellers' zone, such as America/Chicago."
-        )
-    return f"timezone({literal(settings.timezone)}, {instant})"
-
-
-def _date_order(spelling: Spelling, settings: Settings) -> str:
-    shown = {"dmy": spelling.day_first, "mdy": spelling.month_first}
-    orders = [order for order, example in shown.items() if example]
-    setting = name_setting("date_order")
-    if settings.date_order:
-        if orders and settings.date_order not in orders:
-            raise SilicError(f"holds {shown[orders[0]]!r}. Set {setting} to {orders[0]}.")
-        return settings.date_order
-    if len(orders) == 2:
-        raise SilicError(
-            f"holds both {spelling.day_first!r} and {spelling.month_first!r}. "
-            f"Spell the dates one way, or set {setting} to the order that most of them have."
-        )
-    if not orders and spelling.either_order:
-        raise SilicError(
-            f"holds {spelling.either_order!r}, where the day and the month could be either way "
-            f"round. Set {setting} to dmy or mdy."
-        )
-    return orders[0] if orders else "dmy"
+    return f"make_timestamp(cast(case {units} end as bigint))"

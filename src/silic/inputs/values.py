@@ -37,11 +37,19 @@ def read_flag(column: str) -> str:
     )
 
 
-def read_number(rows: DuckDBPyRelation, column: str, sql_type: str) -> str:
-    text = column
-    if sql_type == "VARCHAR" and rows.filter(f"contains({column}, ',')").limit(1).fetchall():
-        text = _without_commas(rows, column)
-    number = f"try_cast({text} as double)"
+def read_number(rows: DuckDBPyRelation, column: str, has_commas: bool) -> str:
+    return _finite(_without_commas(rows, column) if has_commas else column)
+
+
+def read_degrees(column: str, sql_type: str) -> str:
+    if sql_type != "VARCHAR":
+        return _finite(column)
+    # No coordinate has thousands, so a comma can only mark decimals.
+    return _finite(f"if(contains({column}, ','), replace({column}, ',', '.'), {column})")
+
+
+def _finite(value: str) -> str:
+    number = f"try_cast({value} as double)"
     return f"case when isfinite({number}) then {number} end"
 
 

@@ -1,40 +1,16 @@
 import gzip
 from datetime import datetime
 
-import duckdb
 import pytest
 
 from silic.errors import SilicError
-from silic.inputs.contract import PERSONS, TRIPS
-from silic.inputs.landing import Reader, land
-from silic.settings import Settings
+from silic.inputs.contract import PERSONS
 
 HEADER = "person_id,depart_time,arrive_time,dest_purpose,distance_miles\n"
 CLEAN = HEADER + (
     "007,2024-03-04 08:05:00,2024-03-04 08:30:00,work,1.5\n"
     "7,2024-03-13 23:40:00,2024-03-14 00:20:00,home,12\n"
 )
-
-
-@pytest.fixture
-def database():
-    with duckdb.connect() as connection:
-        yield connection
-
-
-@pytest.fixture
-def read(database, tmp_path):
-    def read(content=None, given="trips.csv", contract=TRIPS, **settings):
-        if content is not None:
-            path = tmp_path / given
-            path.write_bytes(content.encode() if isinstance(content, str) else content)
-            given = str(path)
-        reader = Reader(database, Settings(**settings), lambda name: name == "status")
-        own = land(reader, contract, given, "landed")
-        rows = database.sql("from landed order by all").to_arrow_table().to_pylist()
-        return [{k: v for k, v in row.items() if k in own or v is not None} for row in rows]
-
-    return read
 
 
 def one_trip(time):

@@ -1,0 +1,67 @@
+"""What one landing borrows, and gives back when it ends."""
+
+import tempfile
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack, suppress
+from functools import cached_property, wraps
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+import duckdb
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from silic.errors import SilicError
+
+
+class Workspace(ExitStack):
+    """A connection, with scratch files and Python functions that SQL can call."""
+
+    def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
+        super().__init__()
+        self.connection = connection
+        # DuckDB wraps what a function raises in an account of its own.
+        self.fault: SilicError | None = None
+
+    def new_file(self, suffix: str) -> Path:
+        return self._folder / f"{uuid4().hex}{suffix}"
+
+    def function(self, work: Callable[..., pa.Array], takes: list[str], gives: str) -> str:
+        """Name a function of Arrow arrays for SQL. It sees nulls, and may give them."""
+
+        @wraps(work)  # DuckDB counts the parameters
+        def call(*columns: pa.ChunkedArray) -> pa.Array:
+            try:
+                return work(*(column.combine_chunks() for column in columns))
+            except SilicError as error:
+                self.fault = error
+                raise
+
+        name = f"silic_{uuid4().hex}"
+        sql_type = self.connection.sqltype
+        options: dict[str, Any] = {"type": "arrow", "null_handling": "special"}
+        self.connection.create_function(
+            name, call, [sql_type(one) for one in takes], sql_type(gives), **options
+        )
+        self.callback(self._forget, name)
+        return name
+
+    def lookup(self, text: str, meanings: Mapping[str, str | None]) -> str:
+        """SQL for the meaning of a text, among any number of them."""
+
+        def find(values: pa.Array) -> pa.Array:
+            coded = pc.dictionary_encode(values)
+            found = [meanings.get(value) for value in coded.dictionary.to_pylist()]
+            return pa.array(found, pa.string()).take(coded.indices)
+
+        return f"{self.function(find, ['varchar'], 'varchar')}({text})"
+
+    @cached_property
+    def _folder(self) -> Path:
+        return Path(self.enter_context(tempfile.TemporaryDirectory(prefix="silic-")))
+
+    def _forget(self, name: str) -> None:
+        # After a failed statement in a transaction this fails too, and would hide the cause.
+        with suppress(duckdb.Error):
+            self.connection.remove_function(name)

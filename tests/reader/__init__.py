@@ -1,0 +1,1 @@
+"""A package, so that this conftest does not hide the one above."""
