@@ -1,0 +1,1 @@
+"""From coordinates to stays, places, homes and their surroundings."""
