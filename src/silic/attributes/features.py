@@ -23,6 +23,9 @@ _TIMES_OF_DAY = (0, 6, 9, 12, 15, 18, 21, N_HOURS)
 _HOUSING_TYPES = ("detached", "attached", "apartment", "other")
 _HOUR = np.float32(3600)
 _METRES_IN_A_MILE = 1609.344
+# These two choose the network that scores a day. No network reads them.
+IS_AT_HOME = "kind.is_at_home"
+INFERRED_SHARE = "kind.inferred_share"
 # Each trait is the mean of some of the hourly reward's weights.
 TRAITS = {
     **{name: [f"{name}_at_{hour}" for hour in range(N_HOURS)] for name in (*ACTIVITIES, "first")},
@@ -47,7 +50,8 @@ def reward_traits(departure: NDArray[np.float64]) -> NDArray[np.float64]:
 def day_features(days: pa.RecordBatch) -> Features:
     """The features of each row of `int_silic__model_inputs`."""
     with np.errstate(divide="ignore", invalid="ignore"):
-        return _diary(days) | _hours(days) | _travel(days) | _reward(days) | _context(days)
+        groups = (_diary, _hours, _travel, _reward, _context, _kind)
+        return {name: values for group in groups for name, values in group(days).items()}
 
 
 def _column(values: pa.Array) -> Column:
@@ -112,3 +116,12 @@ def _context(days: pa.RecordBatch) -> Features:
     for kind in _HOUSING_TYPES:
         features[f"housing_type.{kind}"] = _column(pc.equal(days["housing_type"], kind))
     return features
+
+
+def _kind(days: pa.RecordBatch) -> Features:
+    n_trips = _column(days["n_trips"])
+    share = np.zeros_like(n_trips)
+    if "n_inferred_trips" in days.schema.names:
+        outings = np.maximum(n_trips - _column(days["trips_to_home"]), 1)
+        share = np.minimum(_column(days["n_inferred_trips"].fill_null(0)) / outings, 1)
+    return {IS_AT_HOME: (n_trips == 0).astype(np.float32), INFERRED_SHARE: share}

@@ -1,7 +1,7 @@
 """Fit the networks to labelled days, and calibrate them on households that they have not seen."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -32,6 +32,8 @@ LINEAR_PENALTY = 200.0
 HIDDEN_PENALTY = 80.0
 # How often training hides each group of features that users may lack.
 HIDDEN_SHARES = {"mode": 0.35, "distance": 0.25, "duration": 0.05} | dict.fromkeys(CONTEXT, 0.4)
+# Data without purposes seldom has modes.
+HIDDEN_SHARES_IF_INFERRED = HIDDEN_SHARES | {"mode": 0.75}
 
 
 class Examples(NamedTuple):
@@ -67,15 +69,21 @@ class _Head(NamedTuple):
 
 
 def fit_network(
-    examples: Examples, classes: Classes, seed: int, as_evidence: bool = False
+    examples: Examples,
+    classes: Classes,
+    seed: int,
+    as_evidence: bool = False,
+    hidden_shares: dict[str, float] = HIDDEN_SHARES,
 ) -> tuple[Network, dict[str, Any]]:
     """Return the network, and each attribute's out-of-fold scores on the days as they were given.
 
     Its logits are calibrated to the weighted population. With `as_evidence`, they are measured
     from that population's class shares.
     """
-    features = _hide_groups(examples.features, len(examples.person), seed)
-    scaling = _choose_scaling(features)
+    features = _hide_groups(examples.features, len(examples.person), hidden_shares, seed)
+    # A group's first feature is missing exactly when the group is.
+    firsts = {_group(name): name for name in reversed(_varying(features))}
+    scaling = choose_scaling(features, (firsts[g] for g in hidden_shares if g in firsts))
     blurred = scaling.apply(features, slice(None)).T
     as_given = scaling.apply(examples.features, slice(None)).T
 
@@ -84,7 +92,7 @@ def fit_network(
         known = examples.labels[attribute] >= 0
         own, inputs, whole = examples.take(known), blurred[known], as_given[known]
         labels = own.labels[attribute]
-        folds = list(_folds(own.household, seed))
+        folds = list(household_folds(own.household, seed))
         head, *fold_heads = Parallel(n_jobs=-1)(
             delayed(_fit_head)(inputs[rows], labels[rows], own.person[rows], len(names), seed)
             for rows in [np.arange(len(labels)), *(train for train, _ in folds)]
@@ -115,31 +123,33 @@ def _group(feature: str) -> str:
     return feature.partition(".")[0]
 
 
-def _hide_groups(features: Features, n_rows: int, seed: int) -> Features:
+def _hide_groups(features: Features, n_rows: int, shares: dict[str, float], seed: int) -> Features:
     random = np.random.default_rng(seed)
-    hidden = {group: random.random(n_rows) < share for group, share in HIDDEN_SHARES.items()}
+    hidden = {group: random.random(n_rows) < share for group, share in shares.items()}
     return {
         name: np.where(hidden.get(_group(name), False), np.float32("nan"), values)
         for name, values in features.items()
     }
 
 
-def _choose_scaling(features: Features) -> Scaling:
-    names = [name for name, x in features.items() if len(np.unique(x[~np.isnan(x)])) > 1]
-    # A group's first feature is missing exactly when the group is.
-    firsts = {_group(name): name for name in reversed(names)}
+def _varying(features: Features) -> list[str]:
+    return [name for name, x in features.items() if len(np.unique(x[~np.isnan(x)])) > 1]
+
+
+def choose_scaling(features: Features, flagged: Iterable[str]) -> Scaling:
+    names = _varying(features)
     # Without a floor, a rare activity's small spread would turn one visit into a huge input.
     floors = [0.0 if _group(name) == "reward" else 0.1 for name in names]
     spreads = np.maximum([np.nanstd(features[name], dtype=float) for name in names], floors)
     return Scaling(
         features=names,
-        centres=_rounded([np.nanmean(features[name], dtype=float) for name in names]),
-        spreads=_rounded(np.maximum(spreads, 1e-4)),
-        flagged=[firsts[group] for group in HIDDEN_SHARES if group in firsts],
+        centres=rounded([np.nanmean(features[name], dtype=float) for name in names]),
+        spreads=rounded(np.maximum(spreads, 1e-4)),
+        flagged=list(flagged),
     )
 
 
-def _folds(households: Integers, seed: int) -> Iterator[tuple[Integers, Integers]]:
+def household_folds(households: Integers, seed: int) -> Iterator[tuple[Integers, Integers]]:
     return GroupKFold(N_FOLDS, shuffle=True, random_state=seed).split(households, groups=households)
 
 
@@ -195,12 +205,12 @@ def _join(scaling: Scaling, heads: list[_Head]) -> Network:
     layered = block_diag(*(head.output_weights for head in heads))
     return Network(
         scaling=scaling,
-        hidden_weights=_rounded(np.vstack([head.hidden_weights for head in heads])),
-        hidden_biases=_rounded(np.hstack([head.hidden_biases for head in heads])),
-        output_weights=_rounded(np.hstack([direct, layered])),
-        output_biases=_rounded(np.hstack([head.output_biases for head in heads])),
+        hidden_weights=rounded(np.vstack([head.hidden_weights for head in heads])),
+        hidden_biases=rounded(np.hstack([head.hidden_biases for head in heads])),
+        output_weights=rounded(np.hstack([direct, layered])),
+        output_biases=rounded(np.hstack([head.output_biases for head in heads])),
     )
 
 
-def _rounded(values: Any) -> Any:
+def rounded(values: Any) -> Any:
     return np.round(np.asarray(values, dtype=float), 5).tolist()

@@ -1,0 +1,1 @@
+"""Purposes for visits that have none: from timing, recurrence and nearby places."""
