@@ -1,0 +1,1 @@
+"""Learning from a labelled panel, and calibrating to the census."""

@@ -1,0 +1,59 @@
+"""Weigh an LLM's answers by what they add to the refined model on labelled people."""
+
+import numpy as np
+from pydantic import BaseModel, FiniteFloat
+
+from silic.panel.people import Floats, Integers
+from silic.panel.softmax import Problem, centred_log, fit_softmax, linear_logits, softmax
+
+# The answers must explain the model's errors by this many standard errors, or they are not used.
+MIN_Z = 2.5
+# An LLM's certainty is not taken at its word.
+DOUBT = 0.05
+CONFUSION_SIGMA = 0.3
+SLOPE_SIGMAS = (0.25, 0.5)  # of the model's logits and of the LLM's
+
+
+class Blend(BaseModel):
+    usual_answer: list[FiniteFloat]  # an LLM that always leans one way says nothing by it
+    confusions: list[list[FiniteFloat]]  # (1 + classes, classes)
+    slopes: tuple[FiniteFloat, FiniteFloat]
+
+    def logits(self, logits: Floats, answers: Floats) -> Floats:
+        """The model's logits with the answers mixed in, for those people who have one."""
+        parts = _parts(logits, _answer_logits(answers) - self.usual_answer)
+        blended = linear_logits(logits, *parts, np.array(self.confusions), np.array(self.slopes))
+        return np.where(np.isnan(blended), logits, blended)
+
+
+def fit_blend(logits: Floats, answers: Floats, labels: Integers, weights: Floats) -> Blend | None:
+    """`logits` must be out of fold, and everybody has an answer. None if the answers add nothing."""
+    if not len(labels):
+        return None
+    n_classes = logits.shape[1]
+    said = _answer_logits(answers)
+    usual = said.mean(axis=0)
+    errors = np.eye(n_classes)[labels] - softmax(logits)
+    gains = weights * (errors * (said - usual)).sum(axis=1)
+    if gains.sum() <= MIN_Z * np.sqrt(gains**2 @ (1 / weights)) + 1e-6:
+        return None
+    confusions, slopes = fit_softmax(
+        Problem(logits, *_parts(logits, said - usual), labels, weights),
+        np.full(1 + n_classes, CONFUSION_SIGMA),
+        np.minimum(np.arange(1 + n_classes), 1),
+        np.array(SLOPE_SIGMAS),
+    )
+    return Blend(
+        usual_answer=usual.round(6).tolist(),
+        confusions=confusions.round(6).tolist(),
+        slopes=slopes.round(6).tolist(),
+    )
+
+
+def _answer_logits(answers: Floats) -> Floats:
+    return centred_log(answers + DOUBT / answers.shape[1])
+
+
+def _parts(logits: Floats, said: Floats) -> tuple[Floats, Floats]:
+    inputs = np.column_stack([np.ones(len(said)), said / 4])
+    return inputs, np.stack([logits, said], axis=2)

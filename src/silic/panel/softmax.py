@@ -1,0 +1,100 @@
+"""Multinomial logistic regression with normal priors, whose widths the evidence adjusts."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from silic.panel.people import Floats, Integers
+
+N_ROUNDS = 3
+# A group's stated prior width counts as much as this many well-measured weights.
+PRIOR_STRENGTH = 4.0
+_SOLVER = {"maxiter": 100, "gtol": 1e-2, "ftol": 1e-9}
+
+
+class Problem(NamedTuple):
+    """Labelled people. Every weight's prior mean is zero, so with few of them the offsets stand."""
+
+    offsets: Floats  # (people, classes)
+    inputs: Any  # (people, inputs); an input has a coefficient for each class
+    opinions: Floats  # (people, classes, opinions); an opinion has one slope for all classes
+    labels: Integers
+    weights: Floats
+
+    def logits(self, coefficients: Floats, slopes: Floats) -> Floats:
+        return linear_logits(self.offsets, self.inputs, self.opinions, coefficients, slopes)
+
+
+def linear_logits(
+    offsets: Floats, inputs: Any, opinions: Floats, coefficients: Floats, slopes: Floats
+) -> Floats:
+    return offsets + inputs @ coefficients.astype(inputs.dtype) + np.tensordot(opinions, slopes, 1)
+
+
+def softmax(logits: Floats) -> Floats:
+    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+    return odds / odds.sum(axis=1, keepdims=True)
+
+
+def centred_log(probabilities: Floats) -> Floats:
+    logs = np.log(np.maximum(probabilities, 1e-9))
+    return logs - logs.mean(axis=-1, keepdims=True)
+
+
+def fit_softmax(
+    problem: Problem, sigmas: Floats, groups: Integers, slope_sigmas: Floats
+) -> tuple[Floats, Floats]:
+    """The likeliest coefficients and slopes, given the prior widths of inputs and opinions.
+
+    The inputs of a group widen or narrow together, by MacKay's evidence updates. That needs no
+    validation set, so it reads only these labels.
+    """
+    n_classes = problem.offsets.shape[1]
+    coefficients, slopes = np.zeros((len(sigmas), n_classes)), np.zeros(len(slope_sigmas))
+    widths = sigmas
+    for _ in range(N_ROUNDS):
+        coefficients, slopes, measured = _solve(problem, widths, slope_sigmas, coefficients, slopes)
+        squares = np.bincount(groups, np.square(coefficients).sum(axis=1) / sigmas**2)
+        counts = np.bincount(groups, measured) * (n_classes - 1)
+        widths = sigmas * np.sqrt((squares + PRIOR_STRENGTH) / (counts + PRIOR_STRENGTH))[groups]
+    return coefficients, slopes
+
+
+def _solve(
+    problem: Problem, sigmas: Floats, slope_sigmas: Floats, coefficients: Floats, slopes: Floats
+) -> tuple[Floats, Floats, Floats]:
+    """Improve the weights, and say how far the data, not the prior, settles each input's."""
+    from scipy.linalg.lapack import dtrtri
+    from scipy.optimize import minimize
+
+    inputs, opinions, labels, weights = problem[1:]
+    chances = softmax(problem.logits(coefficients, slopes))
+    truth = np.eye(chances.shape[1])[labels]
+    # One curvature for all classes gives a small Hessian, good enough to whiten the steps.
+    curvature = weights * (1 - np.square(chances).sum(axis=1)) / (chances.shape[1] - 1)
+    weighted = inputs * np.sqrt(np.maximum(curvature, 0), dtype=inputs.dtype)[:, None]
+    gram = (weighted.T @ weighted).astype(float)
+    # The small part on the diagonal outweighs the rounding of single precision.
+    root = np.linalg.cholesky(gram + np.diag(sigmas**-2 + 1e-4 * gram.diagonal()))
+    whiten = dtrtri(root, lower=1)[0]
+    slope_steps = (slope_sigmas**-2 + curvature @ np.square(opinions).sum(axis=1)) ** -0.5
+
+    def moved(step: Floats) -> tuple[Floats, Floats]:
+        first, second = np.split(step, [coefficients.size])
+        shift = whiten.T @ first.reshape(coefficients.shape)
+        return coefficients + shift, slopes + slope_steps * second
+
+    def loss(step: Floats) -> tuple[float, Floats]:
+        own, own_slopes = moved(step)
+        chances = softmax(problem.logits(own, own_slopes))
+        errors = (chances - truth) * weights[:, None]
+        pull, slope_pull = own / sigmas[:, None] ** 2, own_slopes / slope_sigmas**2
+        value = -weights @ np.log(chances[np.arange(len(labels)), labels] + 1e-300)
+        value += (np.vdot(own, pull) + own_slopes @ slope_pull) / 2
+        pull += (errors.astype(inputs.dtype).T @ inputs).T
+        slope_pull += np.tensordot(errors, opinions, 2)
+        return value, np.concatenate([(whiten @ pull).ravel(), slope_steps * slope_pull])
+
+    start = np.zeros(coefficients.size + slopes.size)
+    best = minimize(loss, start, jac=True, method="L-BFGS-B", options=_SOLVER)
+    return *moved(best.x), 1 - np.square(whiten).sum(axis=0) / sigmas**2
