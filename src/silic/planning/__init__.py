@@ -1,0 +1,1 @@
+"""Estimates about groups of people, with intervals, that give no small group away."""

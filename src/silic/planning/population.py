@@ -1,0 +1,119 @@
+"""The people behind the estimates, and what is known of their classes."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Integers = NDArray[np.int64]
+Flags = NDArray[np.bool_]
+
+# With fewer labelled households, their residuals add more error than they remove.
+MIN_HOUSEHOLDS = 50
+NO_ZONE = "(none)"
+_BLOCK = 2048
+
+
+class Population:
+    """People of weight above zero, and the attributes that have predictions.
+
+    Arrays by class have a row for each class of these attributes, and a last one for everyone.
+    """
+
+    def __init__(self, people: pa.Table, classes: Mapping[str, Sequence[str]]) -> None:
+        self.weight: Floats = people["weight"].cast(pa.float64()).fill_null(0).to_numpy()
+        self.n_days: Integers = people["n_days"].to_numpy()
+        self.household: Integers = people["household"].to_numpy()
+        counted = np.flatnonzero(self.weight > 0)
+        self.by_household = counted[np.argsort(self.household[counted], kind="stable")]
+        self._read_zones(people["zone_id"].cast(pa.string()))
+        self._read_classes(people, classes)
+
+    def _read_zones(self, ids: pa.ChunkedArray) -> None:
+        ids = ids.take(self.by_household)
+        self.zones: list[str] = []
+        self.by_zone: list[Integers] = []
+        if ids.null_count < len(ids):
+            ids = ids.fill_null(NO_ZONE)
+            names = pc.unique(ids).sort()
+            zone = pc.index_in(ids, names).to_numpy()
+            rows = self.by_household[np.argsort(zone, kind="stable")]
+            self.zones = names.to_pylist()
+            self.by_zone = np.split(rows, np.bincount(zone).cumsum()[:-1])
+
+    def _read_classes(self, people: pa.Table, classes: Mapping[str, Sequence[str]]) -> None:
+        chances = _matrix(people["probabilities"], sum(map(len, classes.values())), np.nan)
+        labels = _matrix(people["labels"], len(classes), -1)
+        self.names: list[tuple[str, str]] = []
+        self.attributes: list[slice] = []
+        columns: list[int] = []
+        sources: list[tuple[int, int]] = []
+        start = 0
+        for number, (attribute, names) in enumerate(classes.items()):
+            if np.isfinite(chances[self.by_household, start]).any():
+                self.attributes.append(slice(len(columns), len(columns) + len(names)))
+                self.names += [(attribute, name) for name in names]
+                columns += range(start, start + len(names))
+                sources += [(number, position) for position in range(len(names))]
+            start += len(names)
+        self._chances = np.ones((len(chances), len(columns) + 1))
+        for place, column in enumerate(columns):
+            own = chances[:, column]
+            # Leaving a person out of one attribute would show their travel as a difference.
+            self._chances[:, place] = np.where(np.isnan(own), np.nanmean(own), own)
+        self._labels = np.full((len(labels), len(columns) + 1), -1, np.int16)
+        self._positions = np.array([position for _, position in sources] + [0])
+        for rows in self.attributes:
+            self._labels[:, rows] = labels[:, [sources[rows.start][0]]]
+        self.is_corrected = self.has_enough_labels(self.by_household)
+        self._labels[:, ~self.is_corrected] = -1
+
+    def labelled(self, rows: Integers) -> Flags:
+        """Of shape (classes, people)."""
+        return np.ascontiguousarray(self._labels[rows].T >= 0)
+
+    def membership(self, rows: Integers) -> tuple[Floats, Floats]:
+        """Each person's label, else their probability; and their label less their probability."""
+        chances, labels = self._chances[rows], self._labels[rows]
+        best = np.where(labels >= 0, labels == self._positions, chances)
+        return np.ascontiguousarray(best.T), np.ascontiguousarray((best - chances).T)
+
+    def has_enough_labels(self, rows: Integers) -> Flags:
+        """For each class, whether these people, in order of household, can correct themselves."""
+        if not len(rows):
+            return np.zeros(len(self._positions), bool)
+        starts = household_starts(self.household[rows])
+        return np.logical_or.reduceat(self._labels[rows] >= 0, starts).sum(0) >= MIN_HOUSEHOLDS
+
+    def blocks(self, rows: Integers) -> Iterator[Integers]:
+        """Whole households, a few thousand people at a time."""
+        if len(rows) <= _BLOCK:
+            yield rows
+            return
+        households = self.household[rows]
+        cuts = np.unique(np.searchsorted(households, households[::_BLOCK]))
+        for start, end in pairwise([*cuts, len(rows)]):
+            yield rows[start:end]
+
+
+def household_starts(households: Integers) -> Integers:
+    """Where each run of one household begins."""
+    return np.flatnonzero(np.concatenate([[True], households[1:] != households[:-1]]))
+
+
+def divide(top: Floats, bottom: Floats, otherwise: float = 0.0) -> Floats:
+    out = np.full(np.broadcast_shapes(np.shape(top), np.shape(bottom)), otherwise)
+    return np.divide(top, bottom, out=out, where=bottom > 0)
+
+
+def _matrix(lists: pa.ChunkedArray, width: int, blank: float) -> Floats:
+    values = pc.list_flatten(lists).cast(pa.float64()).fill_null(blank).to_numpy()
+    if not lists.null_count:
+        return values.reshape(len(lists), width)
+    matrix = np.full((len(lists), width), blank, np.float64)
+    matrix[lists.is_valid().to_numpy()] = values.reshape(-1, width)
+    return matrix
