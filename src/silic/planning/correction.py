@@ -34,19 +34,18 @@ class Corrector:
     def __init__(self, population: Population, travel: Travel, versus: Integers) -> None:
         self.population, self.travel, self.versus = population, travel, versus
 
-    def overall(self) -> Sums:
-        sums, _ = self._area(self.population.by_household, len(self.travel.columns))
-        return self._in_range([sums])
+    def areas(self) -> Iterator[Sums]:
+        """The overall sums, and then those of the zones, some at a time.
 
-    def zones(self) -> Iterator[Sums]:
-        """A zone with too few labels takes a part of the overall correction.
-
-        Its part is its share of the unlabelled people's travel in each column.
+        A zone with too few labels takes a part of the overall correction: its share of the
+        unlabelled people's travel in each column.
         """
         population, width = self.population, self.travel.n_zone_columns
+        overall, all_unlabelled = self._area(population.by_household, len(self.travel.columns))
+        yield self._in_range([overall])
         borrows = bool(population.by_zone) and population.is_corrected.any()
         if borrows:
-            correction, moments, all_unlabelled = self._correction(width)
+            correction, moments = self._correction(width)
             drift = self._drift_between_zones()
         for start in range(0, len(population.by_zone), _ZONES_AT_ONCE):
             areas = []
@@ -54,7 +53,7 @@ class Corrector:
                 sums, unlabelled = self._area(rows, width)
                 if borrows:
                     unlabelled *= (population.is_corrected & ~sums.has_own_labels)[:, None]
-                    part = divide(unlabelled, all_unlabelled)
+                    part = divide(unlabelled, all_unlabelled[:, :width])
                     sums.totals[:] += part * correction
                     sums.moments[:] += outer_moments(part, self.versus)[0] * moments
                     sums.moments[:] += outer_moments(drift[:, None] * unlabelled, self.versus)
@@ -63,12 +62,12 @@ class Corrector:
 
     def _amounts(self, rows: Integers, width: int) -> Floats:
         daily_weight = self.population.weight[rows] / self.population.n_days[rows]
-        return self.travel.amounts[rows, :width] * daily_weight[:, None]
+        return self.travel.amounts.take(rows, axis=0)[:, :width] * daily_weight[:, None]
 
     def _expansion(self, rows: Integers) -> Floats:
         """The unlabelled people's weight for each unit of the labelled people's."""
         population = self.population
-        blocks = population.blocks(rows)
+        blocks = population.blocks(population.with_labels(rows))
         labelled = np.sum([population.labelled(own) @ population.weight[own] for own in blocks], 0)
         return divide(np.maximum(population.weight[rows].sum() - labelled, 0), labelled)
 
@@ -93,23 +92,20 @@ class Corrector:
         n_households = np.array(float(len(household_starts(population.household[rows]))))
         return Sums(totals, moments, n_people, n_households, enough), unlabelled
 
-    def _correction(self, width: int) -> tuple[Floats, Floats, Floats]:
-        """The overall correction, its moments, and the unlabelled totals that it corrects."""
+    def _correction(self, width: int) -> tuple[Floats, Floats]:
+        """The overall correction and its moments."""
         population = self.population
         expansion = self._expansion(population.by_household)
-        correction, unlabelled = np.zeros((2, len(expansion), width))
+        correction = np.zeros((len(expansion), width))
         moments = np.zeros((3, len(expansion), 3, width))
-        for block in population.blocks(population.by_household):
-            amounts, labelled = self._amounts(block, width), population.labelled(block)
-            unlabelled += ~labelled @ amounts
-            if (chosen := labelled.any(axis=0)).any():
-                rows, amounts = block[chosen], amounts[chosen]
-                residuals = expansion[:, None] * population.membership(rows)[1]
-                correction += residuals @ amounts
-                moments += household_moments(
-                    residuals, amounts, population.household[rows], self.versus, np.zeros(1)
-                )
-        return correction, moments, unlabelled
+        for block in population.blocks(population.with_labels(population.by_household)):
+            amounts = self._amounts(block, width)
+            residuals = expansion[:, None] * population.membership(block)[1]
+            correction += residuals @ amounts
+            moments += household_moments(
+                residuals, amounts, population.household[block], self.versus, np.zeros(1)
+            )
+        return correction, moments
 
     def _drift_between_zones(self) -> Floats:
         """How far a zone's mean residual strays from the overall one, as a standard deviation.
@@ -120,8 +116,8 @@ class Corrector:
         population = self.population
         products, crossed, pairs, total, count = np.zeros((5, len(self.versus)))
         for rows in population.by_zone:
-            rows = rows[population.labelled(rows).any(axis=0)]
-            if len(rows):
+            rows = population.with_labels(rows)
+            if len(rows) > 1:
                 starts = household_starts(population.household[rows])
                 sums = np.add.reduceat(population.membership(rows)[1], starts, axis=1)
                 sizes = np.add.reduceat(population.labelled(rows), starts, axis=1, dtype=float)
@@ -136,7 +132,7 @@ class Corrector:
 
     def _in_range(self, areas: list[Sums]) -> Sums:
         """Stack areas, with no total below zero, and classes and categories that add up."""
-        sums = Sums(*(np.stack(field) for field in zip(*areas, strict=True)))  # type: ignore[arg-type]
+        sums = Sums(*(np.stack(field) for field in zip(*areas, strict=True)))
         everyone = sums.totals[:, -1:]
         for classes in self.population.attributes:
             totals = sums.totals[:, classes]

@@ -59,8 +59,7 @@ def zone_demographics(people: pa.Table, classes: Classes) -> pa.Table:
         return ZONE_DEMOGRAPHICS.empty_table()
     everyone = np.full(len(population.names) + 1, len(population.names))
     corrector = Corrector(population, no_travel(population), everyone)
-    parts = [corrector.overall(), *corrector.zones()]
-    sums = Sums(*(np.concatenate(field) for field in zip(*parts, strict=True)))  # type: ignore[arg-type]
+    sums = Sums(*(np.concatenate(field) for field in zip(*corrector.areas(), strict=True)))
     values = intervals.class_share(sums)._asdict() | {
         "adults": sums.totals,
         "n_people": sums.n_people,
@@ -91,7 +90,7 @@ def travel_by_group(
     columns = corrector.travel.columns
     parts = [
         (*_measure(sums, columns, versus), sums.n_people, sums.has_own_labels)
-        for sums in chain([corrector.overall()], corrector.zones())
+        for sums in corrector.areas()
     ]
     hidden = _hide_travel(population, corrector.travel, [part[2] for part in parts])
     del corrector

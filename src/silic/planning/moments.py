@@ -43,7 +43,8 @@ def household_moments(
     for column in (DAYS, TRIPS)[: amounts.shape[1]]:
         amount = amounts[:, column]
         whole = np.repeat(np.add.reduceat(members * amount, starts, axis=1), sizes, axis=1)
-        left = _pair(members, whole, versus) + spread * amount
+        left = _pair(members, whole, versus)
+        left += spread * amount
         moments[:, :, with_column(column)] = left @ amounts
 
     # A household's square is a sum over pairs of members, unless there are too many pairs.
@@ -53,8 +54,8 @@ def household_moments(
     later *= is_small
     first = np.repeat(np.arange(len(size)), later)
     second = first + 1 + np.arange(len(first)) - np.repeat(later.cumsum() - later, later)
-    pairs = _pair(members[:, first], members[:, second], versus)
-    once = pairs @ (amounts[first] * amounts[second])
+    pairs = _pair(members.take(first, axis=1), members.take(second, axis=1), versus)
+    once = pairs @ (amounts.take(first, axis=0) * amounts.take(second, axis=0))
     squares += once + once[[OWN, VERSUS_WITH, WITH_VERSUS]]
     for number in np.flatnonzero(sizes > _LARGE_HOUSEHOLD):
         rows = slice(starts[number], starts[number] + sizes[number])

@@ -15,7 +15,7 @@ Flags = NDArray[np.bool_]
 # With fewer labelled households, their residuals add more error than they remove.
 MIN_HOUSEHOLDS = 50
 NO_ZONE = "(none)"
-_BLOCK = 2048
+_BLOCK = 1024
 
 
 class Population:
@@ -47,50 +47,54 @@ class Population:
 
     def _read_classes(self, people: pa.Table, classes: Mapping[str, Sequence[str]]) -> None:
         chances = _matrix(people["probabilities"], sum(map(len, classes.values())), np.nan)
-        labels = _matrix(people["labels"], len(classes), -1)
+        is_missing = np.isnan(chances)
+        if is_missing.any():
+            # Leaving a person out of one attribute would show their travel as a difference.
+            usual = divide(np.nansum(chances, axis=0), (~is_missing).sum(axis=0), np.nan)
+            chances = np.where(is_missing, usual, chances)
         self.names: list[tuple[str, str]] = []
         self.attributes: list[slice] = []
-        columns: list[int] = []
-        sources: list[tuple[int, int]] = []
-        start = 0
+        sources, start = [], 0
         for number, (attribute, names) in enumerate(classes.items()):
-            if np.isfinite(chances[self.by_household, start]).any():
-                self.attributes.append(slice(len(columns), len(columns) + len(names)))
+            if len(self.by_household) and not np.isnan(chances[0, start]):
+                self.attributes.append(slice(len(self.names), len(self.names) + len(names)))
                 self.names += [(attribute, name) for name in names]
-                columns += range(start, start + len(names))
-                sources += [(number, position) for position in range(len(names))]
+                sources += [(start + k, number, k) for k in range(len(names))]
             start += len(names)
-        self._chances = np.ones((len(chances), len(columns) + 1))
-        for place, column in enumerate(columns):
-            own = chances[:, column]
-            # Leaving a person out of one attribute would show their travel as a difference.
-            self._chances[:, place] = np.where(np.isnan(own), np.nanmean(own), own)
-        self._labels = np.full((len(labels), len(columns) + 1), -1, np.int16)
-        self._positions = np.array([position for _, position in sources] + [0])
-        for rows in self.attributes:
-            self._labels[:, rows] = labels[:, [sources[rows.start][0]]]
+        # Everyone is a class of an attribute that nobody has a label for.
+        self._column, self._attribute, self._position = np.array([*sources, (0, -1, 0)]).T
+        self._chances = chances
+        self._labels = np.full((len(chances), len(classes) + 1), -1, np.int16)
+        self._labels[:, :-1] = _matrix(people["labels"], len(classes), -1)
+        self._has_label = (self._labels >= 0).any(axis=1)
         self.is_corrected = self.has_enough_labels(self.by_household)
-        self._labels[:, ~self.is_corrected] = -1
+        self._labels[:, self._attribute[~self.is_corrected]] = -1
+
+    def with_labels(self, rows: Integers) -> Integers:
+        return rows[self._has_label[rows]]
 
     def labelled(self, rows: Integers) -> Flags:
         """Of shape (classes, people)."""
-        return np.ascontiguousarray(self._labels[rows].T >= 0)
+        return np.ascontiguousarray(self._labels.take(rows, axis=0).T >= 0)[self._attribute]
 
     def membership(self, rows: Integers) -> tuple[Floats, Floats]:
         """Each person's label, else their probability; and their label less their probability."""
-        chances, labels = self._chances[rows], self._labels[rows]
-        best = np.where(labels >= 0, labels == self._positions, chances)
-        return np.ascontiguousarray(best.T), np.ascontiguousarray((best - chances).T)
+        chances = np.ascontiguousarray(self._chances.take(rows, axis=0).T)[self._column]
+        chances[-1] = 1
+        labels = np.ascontiguousarray(self._labels.take(rows, axis=0).T)[self._attribute]
+        best = np.where(labels >= 0, labels == self._position[:, None], chances)
+        return best, best - chances
 
     def has_enough_labels(self, rows: Integers) -> Flags:
         """For each class, whether these people, in order of household, can correct themselves."""
-        if not len(rows):
-            return np.zeros(len(self._positions), bool)
+        rows = self.with_labels(rows)
+        if len(rows) < MIN_HOUSEHOLDS:
+            return np.zeros(len(self._position), bool)
         starts = household_starts(self.household[rows])
-        return np.logical_or.reduceat(self._labels[rows] >= 0, starts).sum(0) >= MIN_HOUSEHOLDS
+        return np.logical_or.reduceat(self.labelled(rows), starts, axis=1).sum(1) >= MIN_HOUSEHOLDS
 
     def blocks(self, rows: Integers) -> Iterator[Integers]:
-        """Whole households, a few thousand people at a time."""
+        """Whole households, about a thousand people at a time."""
         if len(rows) <= _BLOCK:
             yield rows
             return
@@ -111,7 +115,8 @@ def divide(top: Floats, bottom: Floats, otherwise: float = 0.0) -> Floats:
 
 
 def _matrix(lists: pa.ChunkedArray, width: int, blank: float) -> Floats:
-    values = pc.list_flatten(lists).cast(pa.float64()).fill_null(blank).to_numpy()
+    flat = pc.list_flatten(lists)
+    values = (flat.cast(pa.float64()).fill_null(blank) if flat.null_count else flat).to_numpy()
     if not lists.null_count:
         return values.reshape(len(lists), width)
     matrix = np.full((len(lists), width), blank, np.float64)
