@@ -33,6 +33,9 @@ class Settings(BaseModel):
     panel_persons: Text | None = Field(None, description="That survey's people.")
     zone_shares: Text | None = Field(None, description="Census shares of each class by zone.")
     database: Text = Field("silic.duckdb", description="The DuckDB file that holds the tables.")
+    memory_limit: Annotated[str, Field(pattern=r"^\d+(\.\d+)? ?[MGT]i?B$")] | None = Field(
+        None, description="DuckDB's memory, such as 8GB. Default: 1 GB a core."
+    )
 
     format: Literal["nhts", "psrc"] | None = Field(
         None, description="Read a survey's official files: nhts or psrc."
@@ -54,6 +57,7 @@ class Settings(BaseModel):
     )
     rake: bool = Field(False, description="Rake each zone's probabilities to zone_shares.")
     report_zone: Text | None = Field(None, description="A coarser column of zones to sum by.")
+    evaluate: bool = Field(False, description="Also score every method on the labels.")
     preset: Literal["paper"] | None = Field(
         None, description="paper: the published filters and hyperparameters."
     )
@@ -130,6 +134,7 @@ _NEEDS = {
     "panel_trips": "labels",
     "panel_persons": "panel_trips",
     "save_model": "labels",
+    "evaluate": "labels",
     "rake": "zone_shares",
     "report_zone": "zones",
 }

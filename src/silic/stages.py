@@ -1,4 +1,4 @@
-"""The person stages: Arrow batches of days in, sorted by person and day; typed Arrow out."""
+"""The person stages: Arrow batches of whole people's rows in, in time order; typed Arrow out."""
 
 from collections.abc import Iterable, Iterator
 
@@ -11,8 +11,12 @@ from silic.attributes.features import day_features, reward_traits
 from silic.attributes.model import Classes, Model
 from silic.irl.diaries import Diaries, read_days
 from silic.irl.fit import fit_rewards
-from silic.irl.rewards import Reward, paper_reward
+from silic.irl.guided import fit_paper_reward
+from silic.irl.rewards import Reward
 from silic.settings import Settings
+
+# By attribute: probabilities, of shape (people, classes).
+Chances = dict[str, NDArray[np.float64]]
 
 REWARDS = pa.schema(
     {
@@ -32,11 +36,13 @@ SCORES = pa.schema(
 )
 
 
-def whole_people(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-    """Recut batches so that none splits a person."""
+def whole_people(
+    batches: Iterable[pa.RecordBatch], key: str = "person_id"
+) -> Iterator[pa.RecordBatch]:
+    """Recut batches so that none splits a person, or a household."""
     held: list[pa.RecordBatch] = []
     for batch in batches:
-        last = int(person_offsets(batch)[-2]) if len(batch) else 0
+        last = int(person_offsets(batch, key)[-2]) if len(batch) else 0
         if last:
             yield pa.concat_batches([*held, batch[:last]])
             held = []
@@ -45,9 +51,9 @@ def whole_people(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         yield pa.concat_batches(held)
 
 
-def person_offsets(days: pa.RecordBatch) -> NDArray[np.int64]:
+def person_offsets(rows: pa.RecordBatch, key: str = "person_id") -> NDArray[np.int64]:
     """The row at which each person starts, then the number of rows."""
-    ids = days["person_id"]
+    ids = rows[key]
     changes = pc.not_equal(ids[1:], ids[:-1]).to_numpy(zero_copy_only=False)
     return np.concatenate([[0], np.flatnonzero(changes) + 1, [len(ids)]])
 
@@ -57,12 +63,12 @@ def fit_people(days: pa.RecordBatch, prior: Reward, settings: Settings) -> pa.Ta
     diaries = Diaries(read_days(days["activities"]), person_offsets(days))
     people = days.select(["person_id", "fingerprint"]).take(diaries.offsets[:-1])
     # The attribute model reads the hourly reward, so that is always fitted.
-    rewards = {"hourly": prior} | (
-        {"paper": paper_reward()} if settings.reward_model == "paper" else {}
-    )
+    cap = Settings().max_iterations if settings.preset == "paper" else settings.max_iterations
+    fits = {"hourly": fit_rewards(diaries, prior, cap)}
+    if settings.reward_model == "paper":
+        fits["paper"] = fit_paper_reward(diaries, settings)
     tables = []
-    for name, reward in rewards.items():
-        fit = fit_rewards(diaries, reward, settings.max_iterations)
+    for name, fit in fits.items():
         traits = reward_traits(fit.theta - prior.mean) if name == "hourly" else fit.theta[:, :0]
         columns = [
             *people.columns,
@@ -78,17 +84,31 @@ def fit_people(days: pa.RecordBatch, prior: Reward, settings: Settings) -> pa.Ta
 def score_people(days: pa.RecordBatch, model: Model, classes: Classes) -> pa.Table:
     """Rows of `int_silic__model_inputs` to each person's probabilities, in the order of `classes`.
 
-    An attribute that the model was not trained on gets nulls.
+    An attribute that the model was not trained on, in these classes, gets nulls.
     """
     offsets = person_offsets(days)
     is_weekday = days["is_weekday"].to_numpy(zero_copy_only=False)
     predicted = model.predict_proba(day_features(days), is_weekday, offsets)
-    blocks = [
-        predicted.get(attribute, np.full((len(offsets) - 1, len(names)), np.nan))
-        for attribute, names in classes.items()
-    ]
     people = days.select(["person_id", "fingerprint"]).take(offsets[:-1])
-    return pa.table([*people.columns, _lists(np.hstack(blocks))], schema=SCORES)
+    known = {name: own for name, own in predicted.items() if model.classes[name] == classes.get(name)}
+    return pa.table([*people.columns, as_lists(known, classes, len(people))], schema=SCORES)
+
+
+def as_lists(chances: Chances, classes: Classes, n_people: int) -> pa.Array:
+    """A list for each person, in the order of `classes`, with nulls for what is missing."""
+    return _lists(np.hstack([
+        chances.get(name, np.full((n_people, len(own)), np.nan)) for name, own in classes.items()
+    ]))
+
+
+def from_lists(lists: pa.ChunkedArray, classes: Classes) -> Chances:
+    """The attributes that anybody has, with rows of NaN for the people who do not."""
+    edges = np.cumsum([0, *map(len, classes.values())])
+    matrix = np.full((len(lists), edges[-1]), np.nan)
+    values = pc.list_flatten(lists).cast(pa.float64()).to_numpy()
+    matrix[lists.is_valid().to_numpy()] = values.reshape(-1, edges[-1])
+    blocks = dict(zip(classes, np.split(matrix, edges[1:-1], axis=1), strict=True))
+    return {name: block for name, block in blocks.items() if not np.isnan(block).all()}
 
 
 def _lists(matrix: NDArray[np.floating]) -> pa.Array:

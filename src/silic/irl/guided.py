@@ -10,6 +10,7 @@ from silic.irl.fit import Fit, Floats, Integers, fit_rewards
 from silic.irl.mdp import N_HOURS
 from silic.irl.rewards import PAPER_WEIGHTS, paper_reward
 from silic.irl.visits import Visitation, visitation
+from silic.settings import Settings
 
 # The published K, alpha, lambda and epsilon.
 N_MISMATCHES = 30
@@ -41,6 +42,16 @@ def random_weights(diaries: Diaries, seed: int) -> Floats:
     days = np.split(diaries.days, diaries.offsets[1:-1])
     generators = (np.random.default_rng([seed, *own.ravel().view("<u4").tolist()]) for own in days)
     return np.array([random.uniform(-2, 2, len(PAPER_WEIGHTS)) for random in generators])
+
+
+def fit_paper_reward(
+    diaries: Diaries, settings: Settings, start: Floats | None = None, advise: Adviser | None = None
+) -> Fit:
+    if settings.preset == "paper":
+        start = random_weights(diaries, settings.seed) if start is None else start
+        return ascend(diaries, start, settings.max_iterations, advise)
+    start = np.zeros((len(diaries), len(PAPER_WEIGHTS))) if start is None else start
+    return refit(diaries, start, settings.max_iterations, advise, settings.llm_rounds)
 
 
 def refit(

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import Any
@@ -11,11 +11,10 @@ import openai
 from openai.types import Batch
 
 from silic.errors import SilicError
-from silic.llm.desk import Desk, Round
+from silic.llm.desk import Desk, Round, Unsent
 from silic.llm.endpoint import Reply, without_key
-from silic.llm.forms import Answer
 from silic.llm.meter import worst_price
-from silic.llm.questions import ATTEMPTS, NoAnswer, Question, Step
+from silic.llm.questions import ATTEMPTS, NoAnswer, Step
 from silic.settings import name_setting
 
 # The API takes 50,000 requests or 200 MB a file.
@@ -48,9 +47,9 @@ class Batches:
                 if batch is None or batch.status in _ENDED:
                     self._finish(file_id, batch)
 
-    def sift(self, questions: Iterator[tuple[str, Question]], asked: Round) -> Iterator[Any]:
-        """Read collected replies. Yield the key, question and last fault of what is still to send."""
-        for key, question in questions:
+    def sift(self, asked: Round) -> Unsent:
+        """Read the collected replies, and yield what neither has one nor waits for one."""
+        for key, question in asked.unanswered:
             own = "select file_id, attempts, text, fault from batched where key = ?"
             file_id, attempts, text, fault = self._sql(own, [key]).fetchone() or (None, 0, None, None)
             if file_id:
@@ -67,12 +66,11 @@ class Batches:
                     continue
             yield key, question, fault
 
-    def __call__(self, questions: Iterable[Question]) -> list[Answer | NoAnswer]:
+    def send(self, unsent: Unsent) -> None:
         endpoint, _, meter, interrupted = self._desk
-        asked = Round(self._desk, questions)
         lines: list[tuple[str, Step, bytes]] = []
         size, is_full = 0, False
-        for key, question, fault in self.sift(asked.unanswered, asked):
+        for key, question, fault in unsent:
             # A batch cannot be stopped at a cap, so what might not fit waits for the next build.
             worst = worst_price(endpoint.settings, endpoint.n_characters(question))
             is_full = is_full or meter.reserve(worst) is not None
@@ -86,7 +84,6 @@ class Batches:
                 lines, size = [], 0
         if lines and not interrupted.is_set():
             self._submit(lines)
-        return asked.in_order()
 
     def _submit(self, lines: list[tuple[str, Step, bytes]]) -> None:
         with self._explained():

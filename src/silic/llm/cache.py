@@ -61,6 +61,18 @@ class Cache:
         sent = "select 1 from batched where key = ? and coalesce(file_id, text) is not null"
         return bool(self.connection.execute(sent, [key]).fetchone())
 
+    def forget(self, people: list[str]) -> int:
+        """Delete the answers that only these people use, and return how many there were."""
+        own = "person_id in (select value from json_each(:people))"
+        alone = f"key in (select key from uses where {own} except select key from uses where not {own})"
+        ids = {"people": json.dumps(people)}
+        with self.transaction():
+            count = self.connection.execute(f"delete from answers where {alone}", ids).rowcount
+            self.connection.execute(f"delete from batched where {alone}", ids)
+            self.connection.execute(f"delete from uses where {own}", ids)
+        self.connection.execute("pragma wal_checkpoint(truncate)")
+        return count
+
     @contextmanager
     def transaction(self) -> Iterator[None]:
         self.connection.execute("begin immediate")

@@ -52,7 +52,7 @@ class Chain:
             fit = self._fit(rows)
             theta = fit.theta
             for person, row in enumerate(rows):
-                if (settings.llm_init or settings.llm_updates) and person not in self._stopped:
+                if person not in self._stopped:
                     row |= {name: values[person].tolist() for name, values in fit._asdict().items()}
 
         answers = self._ask_attributes(prior, theta, classes)

@@ -13,6 +13,9 @@ from silic.llm.questions import NoAnswer, Question, Step
 
 PENDING = NoAnswer("llm_pending", "waits in a batch")
 
+# Each question's key, the question, and the fault of its last answer.
+Unsent = Iterator[tuple[str, Question, str | None]]
+
 
 class Desk(NamedTuple):
     endpoint: Endpoint

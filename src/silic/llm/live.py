@@ -4,14 +4,14 @@ import asyncio
 import json
 import random
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any
 
 import httpx2
 import openai
 
 from silic.errors import SilicError
-from silic.llm.desk import Desk, Round
+from silic.llm.desk import Desk, Round, Unsent
 from silic.llm.endpoint import Reply
 from silic.llm.forms import Answer
 from silic.llm.meter import CHARACTERS_A_TOKEN, USUAL_OUTPUT_TOKENS, worst_price
@@ -31,7 +31,7 @@ class _Halt(Exception):
     """Ends a worker once the run must stop."""
 
 
-class LiveAsker:
+class LiveSender:
     def __init__(self, desk: Desk, on_answer: Callable[[], object] = lambda: None) -> None:
         self._desk, self._on_answer = desk, on_answer
         self._settings = desk.endpoint.settings
@@ -43,21 +43,19 @@ class LiveAsker:
         self._n_in_flight = self._n_unheard = 0
         self._paused_until = 0.0
 
-    def __call__(self, questions: Iterable[Question]) -> list[Answer | NoAnswer]:
-        asked = Round(self._desk, questions)
-        self._runner.run(self._supervise(asked))
+    def send(self, asked: Round, unsent: Unsent) -> None:
+        self._runner.run(self._supervise(asked, unsent))
         if self._error:
             raise self._error
-        return asked.in_order()
 
     def close(self) -> None:
         if self._client:
             self._runner.run(self._client.close())
         self._runner.close()
 
-    async def _supervise(self, asked: Round) -> None:
+    async def _supervise(self, asked: Round, unsent: Unsent) -> None:
         count = self._settings.llm_concurrency
-        workers = asyncio.gather(*(self._work(asked) for _ in range(count)))
+        workers = asyncio.gather(*(self._work(asked, unsent) for _ in range(count)))
         while not (workers.done() or self._desk.interrupted.is_set()):
             await asyncio.wait([workers], timeout=0.1)
         try:
@@ -65,9 +63,9 @@ class LiveAsker:
         except TimeoutError:
             return
 
-    async def _work(self, asked: Round) -> None:
+    async def _work(self, asked: Round, unsent: Unsent) -> None:
         try:
-            for key, question in asked.unanswered:
+            for key, question, _ in unsent:
                 async with self._alone:
                     outcome = None if self._is_proven else await self._ask(key, question)
                 asked.outcomes[key] = outcome or await self._ask(key, question)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from functools import cache
-from typing import Any
+from typing import Any, Self
 
 from silic.errors import SilicError
 from silic.llm.cache import Cache
@@ -19,36 +19,37 @@ class Rehearsal:
 
     def __init__(self, endpoint: Endpoint, cache: Cache) -> None:
         self._endpoint, self._cache = endpoint, cache
-        self._counted: set[str] = set()
+        self._counted: set[object] = set()
         self._made_up: set[str] = set()
+        self._round = self._longest = 0
         self.requests, self.characters = Counter[Step](), Counter[Step]()
-        self.cached = Counter[Step]()
         self.examples: dict[Step, Question] = {}
-        self._longest = 0
 
-    def begin(self) -> None:
+    def begin(self) -> Self:
         """Start a chain, whose first questions rest on no made-up answer."""
-        self._made_up.clear()
+        self._made_up, self._round = set(), 0
+        return self
 
     def __call__(self, questions: Iterable[Question]) -> list[Answer | NoAnswer]:
         answers: list[Answer | NoAnswer] = []
         missed = set()
+        self._round += 1
         for question in questions:
-            key, step = self._endpoint.key(question), question.step
+            key, step, person = self._endpoint.key(question), question.step, question.person_id
             self.examples.setdefault(step, question)
-            # A prompt that rests on a made-up answer is not the one that will be sent.
-            is_real = question.person_id not in self._made_up
+            # A prompt that rests on a made-up answer is not the one that will be sent, so it is
+            # the same question only for the same person in the same round of another chain.
+            is_real = person not in self._made_up
+            identity = key if is_real else (key, person, self._round)
             answer = self._cache.recall(key) if is_real else None
-            if is_real and (answer or key in self._counted or self._cache.is_batched(key)):
-                self.cached[step] += 1
-            else:
-                size = self._endpoint.n_characters(question)
-                self.requests[step] += 1
-                self.characters[step] += size
-                self._longest = max(self._longest, size)
             if not answer:
-                missed.add(question.person_id)
-                self._counted.update([key] if is_real else [])
+                missed.add(person)
+                if identity not in self._counted and not (is_real and self._cache.is_batched(key)):
+                    self._counted.add(identity)
+                    size = self._endpoint.n_characters(question)
+                    self.requests[step] += 1
+                    self.characters[step] += size
+                    self._longest = max(self._longest, size)
             answers.append(answer or _stand_in(question.form))
         self._made_up |= missed
         return answers
@@ -82,8 +83,9 @@ class Rehearsal:
 @cache
 def _stand_in(form: type[Form]) -> dict[str, Any]:
     """Ones throughout, so that no fit stops early for want of a direction."""
-    return {
-        str(field.alias): _stand_in(kind) if isinstance(kind, type) and issubclass(kind, Form) else 1
-        for field in form.model_fields.values()
-        for kind in [field.annotation]
-    } | {str(f.alias): "" for f in form.model_fields.values() if f.annotation is str}
+    answer: dict[str, Any] = {}
+    for field in form.model_fields.values():
+        kind = field.annotation
+        is_form = isinstance(kind, type) and issubclass(kind, Form)
+        answer[str(field.alias)] = _stand_in(kind) if is_form else "" if kind is str else 1
+    return answer

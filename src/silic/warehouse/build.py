@@ -15,11 +15,9 @@ from dbt.adapters.duckdb.connections import DuckDBConnectionManager
 from dbt.cli.main import dbtRunner
 
 from silic.errors import SilicError
+from silic.project import PROJECT
 from silic.settings import Settings
 
-_PACKAGE = Path(__file__).parents[1]
-# A wheel carries the dbt project; in a checkout it is the root.
-PROJECT = _PACKAGE / "project" if (_PACKAGE / "project").is_dir() else _PACKAGE.parents[1]
 
 
 def build(

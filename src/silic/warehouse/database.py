@@ -15,6 +15,15 @@ class Plugin(BasePlugin):
         if fault := _fault(Path(creds.path)):
             raise DbtRuntimeError(f"{name_setting('database')} cannot be {creds.path}. {fault}")
 
+    def configure_connection(self, conn: duckdb.DuckDBPyConnection) -> None:
+        # DuckDB would take 80% of the machine, and is no faster for it: it spills the rest.
+        limit = "select value from duckdb_settings() where name = 'memory_limit'"
+        [(threads,)] = conn.sql("select current_setting('threads')").fetchall()
+        [(size,)] = conn.sql(limit).fetchall()
+        number, unit = size.split()
+        if unit == "TiB" or (unit == "GiB" and float(number) > max(threads, 2)):
+            conn.execute(f"set memory_limit = '{max(threads, 2)}GB'")
+
 
 def _fault(path: Path) -> str | None:
     # DuckDB opens a data file as a view, in a database that is never saved.

@@ -2,147 +2,126 @@
 
 import hashlib
 import json
+from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
-from duckdb import DuckDBPyConnection, DuckDBPyRelation
+from duckdb import DuckDBPyConnection
 
 from silic import __version__
-from silic.attributes.model import Classes, load_model
-from silic.errors import SilicError, suggest
-from silic.inputs.contract import BUILD_INPUTS, plain_name
-from silic.inputs.landing import Reader, land
-from silic.inputs.quoting import identifier
-from silic.settings import Settings, name_setting, read_settings
-from silic.warehouse.guards import check_joins, protect_tables
+from silic.attributes.model import Classes, Model, load_model
+from silic.errors import SilicError
+from silic.project import code_digest
+from silic.settings import INPUTS, Settings, name_setting, read_settings
+from silic.warehouse import guards
+from silic.warehouse.engine import Engine, Relation, engine_for
+from silic.warehouse.landed import Landed
 
 SCHEMA = pa.schema(
-    {
-        "error": pa.string(),
-        "settings": pa.string(),
-        "settings_digest": pa.string(),
-        "silic_version": pa.string(),
-        "model_version": pa.string(),
-        "min_days": pa.int32(),
-        "own_columns": pa.string(),
-    }
+    dict.fromkeys(
+        ("started_at", "settings", "settings_digest", "silic_version", "model_version", "facts"),
+        pa.string(),
+    )
 )
-_PREDICTION_COLUMNS = ("status", "n_days", "method", "model_version")
+# What shapes a person's own results. Where their rows came from does not, nor do labels or the LLM.
+_RULES = {
+    *("columns", "purposes", "modes", "format", "timezone", "date_order"),
+    *("preset", "min_days", "reward_model", "max_iterations", "seed"),
+}
 
 
-def prepare(
-    session: DuckDBPyConnection,
-    this: Any,
-    request: DuckDBPyRelation,
-    terms: DuckDBPyRelation,
-    activities: DuckDBPyRelation,
-    attributes: DuckDBPyRelation,
-) -> pa.Table:
+def prepare(session: Any, this: Any, request: Relation, *seeds: Relation) -> Relation:
     """Land the inputs beside the model `this`, and return one row that describes the build.
 
-    A user's mistake goes in the row's `error`, for SQL to raise: dbt would print a traceback.
+    `seeds` are silic_terms, silic_activities, silic_attributes and silic_places.
     """
-    values = json.loads(request.select("request").fetchall()[0][0])
-    seeds = [seed.order("all").fetchall() for seed in (terms, activities)]
-    classes = declared_classes(attributes)
+    engine = engine_for(session)
     try:
-        settings = read_settings(values)
-        model = load_model(settings.model)
-        model.check_classes(classes)
-        with session.cursor() as connection:
-            _check_settings(connection, settings)
-            prefix = (this.database, this.schema)
-            protect_tables(connection, prefix, settings)
-            _land_terms(connection, identifier(*prefix, "silic_input__terms"), settings, seeds[0])
-            own_columns = _land_inputs(connection, prefix, settings, classes)
-            check_joins(connection, prefix, settings, own_columns)
+        row = _prepare(engine, this, json.loads(engine.read(request)[0][0].as_py()), seeds)
     except SilicError as error:
-        return pa.Table.from_pylist([{"error": str(error)}], SCHEMA)
+        return engine.fail(error)
+    return engine.write([pa.Table.from_pylist([row], SCHEMA)], SCHEMA)
 
-    # Where the rows came from changes no result, and the model stands here by its contents.
-    rules = settings.model_dump(exclude={"trips", "persons", "zones", "database", "model"})
-    basis = json.dumps([__version__, model.version, rules, seeds, classes], sort_keys=True)
-    row = {
+
+def _prepare(
+    engine: Engine, this: Any, request: dict[str, Any], seeds: tuple[Relation, ...]
+) -> dict[str, str]:
+    started_at = datetime.now(UTC).strftime("%Y-%m-%d %H:%M:%S.%f")
+    if (version := request.pop("package_version", __version__)) != __version__:
+        raise SilicError(
+            f"The dbt package silic is version {version}, but the Python library is {__version__}. "
+            "Install both from the same revision: pip install ./dbt_packages/silic"
+        )
+    settings = read_settings(request)
+    model = load_model(settings.model)
+    terms, activities, attributes, places = (
+        sorted(zip(*engine.read(seed).to_pydict().values(), strict=True)) for seed in seeds
+    )
+    classes = declared_classes(attributes, model, settings)
+    with engine.landing(this) as (connection, schema):
+        _check_settings(connection, settings)
+        guards.protect_tables(connection, schema, settings)
+        landed = Landed(connection, schema, settings, classes)
+        landed.land_all(terms, places)
+        guards.check_joins(landed)
+        _check_classes(classes, model, settings, landed.own_columns["labels"])
+        facts, surroundings = landed.facts(), landed.surroundings_digest()
+
+    rules = settings.model_dump(include=_RULES)
+    embedded = model.model_copy(update={"panel": None}).version
+    basis = [code_digest(), embedded, rules, terms, activities, classes, surroundings]
+    return {
+        "started_at": started_at,
         "settings": settings.model_dump_json(),
-        "settings_digest": hashlib.sha256(basis.encode()).hexdigest(),
+        "settings_digest": hashlib.sha256(json.dumps(basis, sort_keys=True).encode()).hexdigest(),
         "silic_version": __version__,
         "model_version": model.version,
-        "min_days": settings.min_days,
-        "own_columns": json.dumps(own_columns),
+        "facts": json.dumps(facts),
     }
-    return pa.Table.from_pylist([row], SCHEMA)
 
 
-def declared_classes(attributes: DuckDBPyRelation) -> Classes:
-    """Read the seed `silic_attributes`."""
+def declared_classes(seed: list[tuple[Any, ...]], model: Model, settings: Settings) -> Classes:
+    """The seed `silic_attributes`, as changed by the model's own classes and then by the setting."""
     classes: Classes = {}
-    for attribute, name in attributes.order("position").select("attribute, class").fetchall():
+    for _, attribute, name in seed:
         classes.setdefault(attribute, []).append(name)
+    added = {name: own for name, own in model.classes.items() if name not in classes}
+    classes |= added | (model.panel.classes if model.panel else {}) | settings.attributes
+    guards.check_class_names(classes)
     return classes
 
 
+def _check_classes(classes: Classes, model: Model, settings: Settings, labelled: list[str]) -> None:
+    for attribute, names in classes.items():
+        sources = (model.classes, model.panel.classes if model.panel else {})
+        is_known = any(source.get(attribute) == names for source in sources)
+        is_asked_for = attribute in settings.attributes or attribute in model.classes
+        if is_asked_for and not (is_known or attribute in labelled or settings.llm_model):
+            raise SilicError(
+                f"The model {model.name} does not predict {attribute} as {', '.join(names)}. Set "
+                f"{name_setting('labels')} to a table with the column {attribute}, to learn it."
+            )
+
+
 def _check_settings(connection: DuckDBPyConnection, settings: Settings) -> None:
-    if settings.trips is None:
-        raise SilicError(f"There are no trips to enrich. Set {name_setting('trips')}.")
-    if settings.timezone is not None:
-        zones = [
-            name for (name,) in connection.sql("select name from pg_timezone_names()").fetchall()
-        ]
-        if settings.timezone not in zones:
-            raise SilicError(
-                f"{name_setting('timezone')} cannot be {settings.timezone!r}."
-                f"{suggest(settings.timezone, zones)} Give an IANA zone such as America/Chicago."
-            )
-    known = [name for contract in BUILD_INPUTS for name in contract.columns]
-    known += [f"{contract.name}.{name}" for contract in BUILD_INPUTS for name in contract.columns]
-    for key in sorted(settings.columns.keys() - set(known)):
+    if not (settings.trips or settings.points):
+        given = ", ".join(name for name in INPUTS if getattr(settings, name))
         raise SilicError(
-            f"{name_setting('columns')} names {key}, which is no column of silic's."
-            f"{suggest(key, known)} Put silic's name first: {{person_id: your_column}}."
+            f"There is nothing to enrich{f' but {given}' if given else ''}. "
+            f"Set {name_setting('trips')} or {name_setting('points')}."
         )
-
-
-def _land_terms(
-    connection: DuckDBPyConnection, table: str, settings: Settings, seed: list[tuple[str, str, str]]
-) -> None:
-    connection.execute(f"create or replace table {table} (kind text, term text, meaning text)")
-    for kind, mapping in (("purpose", settings.purposes), ("mode", settings.modes)):
-        meanings = sorted({meaning for seed_kind, _, meaning in seed if seed_kind == kind})
-        known = {term: meaning for seed_kind, term, meaning in seed if seed_kind == kind}
-        for term, meaning in mapping.items():
-            if meaning.lower() not in known:
-                raise SilicError(
-                    f"{name_setting(kind + 's')} maps {term!r} to {meaning!r}. "
-                    f"Map it to one of: {', '.join(meanings)}."
-                )
-            connection.execute(
-                f"insert into {table} values (?, ?, ?)", [kind, term, known[meaning.lower()]]
-            )
-
-
-def _land_inputs(
-    connection: DuckDBPyConnection, prefix: tuple[str, str], settings: Settings, classes: Classes
-) -> dict[str, list[str]]:
-    def is_output(name: str) -> bool:
-        return name in _PREDICTION_COLUMNS or any(
-            name == f"predicted_{attribute}" or name.startswith(f"p_{attribute}_")
-            for attribute in classes
-        )
-
-    own_columns = {}
-    for contract in BUILD_INPUTS:
-        given = getattr(settings, contract.name)
-        table = identifier(*prefix, f"silic_input__{contract.name}")
-        own_columns[contract.name] = land(
-            Reader(connection, settings, is_output), contract, given, table
-        )
-
-    # A mapped column passes through under its own name, perhaps prefixed.
-    found = {plain_name(name) for names in own_columns.values() for name in names}
-    for key, name in settings.columns.items():
-        if not found & {plain_name(name), plain_name(f"input_{name}")}:
+    guards.check_timezone(connection, settings)
+    if settings.memory_limit:
+        connection.execute(f"set memory_limit = '{settings.memory_limit}'")
+    for name in ("save_model", "llm_cache"):
+        if (path := getattr(settings, name)) and not Path(path).expanduser().parent.is_dir():
+            raise SilicError(f"{name_setting(name)} cannot be {path}. Make its folder first.")
+    if settings.save_model and (target := Path(settings.save_model).expanduser()).exists():
+        try:
+            load_model(target)
+        except SilicError:
             raise SilicError(
-                f"{name_setting('columns')} maps {key} to {name}, but no input has that column."
-                f"{suggest(name, (n for names in own_columns.values() for n in names))}"
-            )
-    return own_columns
+                f"{name_setting('save_model')} would replace {target}, which is not a model. "
+                "Name another file."
+            ) from None

@@ -1,0 +1,93 @@
+"""The person stage for visits: places, the home, missing purposes, zones and transit."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from silic.gps.geography import TransitStops, Zones
+from silic.gps.places import find_places
+from silic.purposes.model import PurposeModel
+from silic.purposes.pois import Pois
+from silic.stages import person_offsets
+
+PLACES = pa.schema(
+    {
+        "person_id": pa.string(),
+        "number": pa.int32(),
+        "row_digest": pa.int64(),
+        "place_id": pa.int32(),
+        "purpose": pa.string(),
+        "previous_purpose": pa.string(),
+        "is_inferred": pa.bool_(),
+        "zone_id": pa.string(),
+        "origin_zone_id": pa.string(),
+        "home_lat": pa.float64(),
+        "home_lon": pa.float64(),
+        "home_zone": pa.string(),
+        "transit_distance_m": pa.float64(),
+    }
+)
+
+
+@dataclass
+class Surroundings:
+    """Tables that travel to every worker. Each builds its own indexes of them."""
+
+    polygons: pa.Table  # zone_id, polygon
+    landmarks: pa.Table  # lat, lon, and purpose, which is null for a transit stop
+
+    @cached_property
+    def zones(self) -> Zones | None:
+        return Zones(*self.polygons.columns) if len(self.polygons) else None
+
+    @cached_property
+    def stops(self) -> TransitStops | None:
+        stops = self.landmarks.filter(pc.field("purpose").is_null())
+        return TransitStops(stops["lat"], stops["lon"]) if len(stops) else None
+
+    @cached_property
+    def pois(self) -> Pois | None:
+        pois = self.landmarks.filter(pc.field("purpose").is_valid())
+        return Pois(pois["lat"], pois["lon"], pois["purpose"].to_numpy()) if len(pois) else None
+
+
+def place_people(visits: pa.RecordBatch, model: PurposeModel, around: Surroundings) -> pa.Table:
+    """Rows of `int_silic__visits` to a row each. What concerns the home is on a person's first."""
+    offsets = person_offsets(visits)
+    places = find_places(visits, offsets)
+    stated = visits["purpose"]
+    marked = pa.RecordBatch.from_pydict(
+        dict(zip(visits.schema.names, visits.columns, strict=True))
+        | {"place": places.place, "purpose": pc.if_else(places.is_home, "home", stated)}
+    )
+    purposes = model.infer(marked, offsets, around.pois)
+
+    rows = np.arange(len(visits))
+    person = np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
+    is_first = rows == offsets[person]
+    # A home that the user gave decides the context, wherever the person sleeps.
+    given = [visits[name].take(offsets[:-1]) for name in ("home_lat", "home_lon")]
+    home = [
+        pc.coalesce(own, pa.array(found, from_pandas=True))
+        for own, found in zip(given, (places.home_lat, places.home_lon), strict=True)
+    ]
+    of_home = {"home_lat": home[0], "home_lon": home[1]}
+    columns = {
+        **{name: visits[name] for name in ("person_id", "number", "row_digest")},
+        "place_id": pa.array(places.place, mask=places.place == 0),
+        "purpose": purposes,
+        "previous_purpose": purposes.take(pa.array(rows - 1, mask=is_first)),
+        "is_inferred": stated.is_null(),
+    }
+    if around.zones:
+        columns["zone_id"] = around.zones.locate(visits["lat"], visits["lon"])
+        columns["origin_zone_id"] = around.zones.locate(visits["origin_lat"], visits["origin_lon"])
+        of_home["home_zone"] = around.zones.locate(*home)
+    if around.stops:
+        of_home["transit_distance_m"] = pa.array(around.stops.distance_m(*home), from_pandas=True)
+    firsts = pa.array(person, mask=~is_first)
+    columns |= {name: values.take(firsts) for name, values in of_home.items()}
+    return pa.table([columns.get(name, pa.nulls(len(rows))) for name in PLACES.names], PLACES.names).cast(PLACES)

@@ -1,0 +1,41 @@
+"""What every Python model after the landing starts from."""
+
+import json
+from collections.abc import Callable
+from functools import cached_property, wraps
+from typing import Any
+
+from silic.attributes.model import Classes, Model, load_model
+from silic.errors import SilicError
+from silic.settings import Settings
+from silic.warehouse.engine import Engine, Relation, engine_for
+
+
+class Build:
+    """The row of `stg_silic__settings`."""
+
+    def __init__(self, engine: Engine, relation: Relation) -> None:
+        [row] = engine.read(relation).to_pylist()
+        self.engine = engine
+        self.settings = Settings.model_validate_json(row["settings"])
+        self.facts: dict[str, Any] = json.loads(row["facts"])
+        self.classes: Classes = self.facts["classes"]
+        self.started_at: str = row["started_at"]
+
+    @cached_property
+    def model(self) -> Model:
+        return load_model(self.settings.model)
+
+
+def step(work: Callable[..., Relation]) -> Callable[..., Relation]:
+    """Make `work(build, *relations)` callable as `(session, stg_silic__settings, *relations)`."""
+
+    @wraps(work)
+    def run(session: Any, settings: Relation, *relations: Relation) -> Relation:
+        engine = engine_for(session)
+        try:
+            return work(Build(engine, settings), *relations)
+        except SilicError as error:
+            return engine.fail(error)
+
+    return run
