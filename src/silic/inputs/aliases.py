@@ -15,7 +15,7 @@ _ORIGIN = "origin o orig start from"
 _DEST = "dest destination d end to"
 _LAT = "lat latitude"
 _LON = "lon lng long longitude"
-GEOMETRY = "geometry geom wkt wkb the_geom wkb_geometry geometry_wkt shape"
+GEOMETRY = ("geometry", "geom", "wkt", "wkb", "the_geom", "wkb_geometry", "geometry_wkt")
 
 _ALIASES = {
     "person_id": "user_id uid respondent_id participant_id device_id traveler_id traveller_id "

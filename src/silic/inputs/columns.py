@@ -4,12 +4,21 @@ from duckdb import DuckDBPyRelation
 
 from silic.errors import SilicError
 from silic.inputs.checks import can_be_unreadable, check_coordinates
+from silic.inputs.classes import is_answer, read_attribute, read_class, read_unit
 from silic.inputs.contract import Contract, Kind
+from silic.inputs.geometry import read_polygon
 from silic.inputs.local_times import NoZoneError, read_times
 from silic.inputs.naming import SHARES_DATE, free_name
 from silic.inputs.quoting import identifier, literal
 from silic.inputs.times import Spelling, spelling_of_text, spelling_of_type
-from silic.inputs.values import is_given, read_degrees, read_flag, read_number, read_text
+from silic.inputs.values import (
+    is_given,
+    read_degrees,
+    read_flag,
+    read_number,
+    read_share,
+    read_text,
+)
 from silic.inputs.workspace import Workspace
 from silic.settings import Settings
 
@@ -46,14 +55,17 @@ def typed_query(
     types.pop(SHARES_DATE, None)
     shown = _survey(rows, contract, types)
     values, faults, spellings = {}, {}, {}
+    digested = list(types)
     for name, sql_type in types.items():
         column, kind = identifier(name), contract.columns.get(name)
         if kind and can_be_unreadable(kind):
             faults[name] = is_given(column)
         try:
             match kind:
-                case "number" | "share":
+                case "number":
                     values[name] = read_number(rows, column, bool(shown.get(name)))
+                case "share":
+                    values[name] = read_share(rows, column, bool(shown.get(name)))
                 case "degrees":
                     values[name] = read_degrees(column, sql_type)
                 case "flag":
@@ -65,7 +77,20 @@ def typed_query(
                     spellings[name] = spelling
                     if spelling & (Spelling.UTC | Spelling.OFFSET):
                         values[free_name(name, {n.lower() for n in types})] = column
-                case None | "polygon":
+                case "attribute":
+                    values[name] = read_attribute(workspace, rows, contract)
+                case "class":
+                    values[name] = read_class(workspace, rows, contract, name)
+                    faults[name] = is_answer(column)
+                    if contract.family == "zone_shares":
+                        # Two bands of one class with equal shares are no repeated row.
+                        digested.append(free_name(name, {n.lower() for n in types}))
+                        values[digested[-1]] = column
+                case "unit":
+                    values[name] = read_unit(column)
+                case "polygon":
+                    values[name] = read_polygon(column)
+                case None:
                     values[name] = column
                 case _:
                     values[name] = read_text(column, sql_type)
@@ -86,7 +111,7 @@ def typed_query(
         for step in steps:
             added = ", ".join(f"{sql} as {name}" for name, sql in step.items())
             source = f"(select *, {added} from {source})"
-    return _select(contract, values, faults, list(types), source), list(values)
+    return _select(contract, values, faults, digested, source), list(values)
 
 
 def _survey(rows: DuckDBPyRelation, contract: Contract, types: dict[str, str]) -> dict[str, int]:
@@ -109,7 +134,7 @@ def _select(
     `faults` has, for each column that can be unreadable, whether a null there is a fault.
     """
     absent = {
-        name: f"null::{_TYPES.get(kind, 'varchar')}"
+        name: "'adults'" if kind == "unit" else f"null::{_TYPES.get(kind, 'varchar')}"
         for name, kind in contract.columns.items()
         if name not in values
     }

@@ -1,8 +1,10 @@
 """Land one input as a table: the contract's columns typed, the user's own, and a key."""
 
 import csv
-import re
+import zipfile
+import zlib
 from collections.abc import Callable
+from pathlib import Path
 from typing import NamedTuple
 
 import duckdb
@@ -12,9 +14,14 @@ from silic.errors import SilicError
 from silic.inputs.checks import check_table
 from silic.inputs.columns import empty_query, is_reserved, typed_query
 from silic.inputs.contract import Contract
+from silic.inputs.files import find_files
+from silic.inputs.geometry import with_geometry
 from silic.inputs.naming import known_names, name_columns
+from silic.inputs.presets.places import pick_stops, with_categories, with_smart_locations
+from silic.inputs.presets.surveys import SURVEYS, TABLES, pick_files, with_survey
 from silic.inputs.quoting import identifier
-from silic.inputs.sources import find_sources
+from silic.inputs.source import Source, Wanted
+from silic.inputs.sources import file_sources, table_source
 from silic.inputs.workspace import Workspace
 from silic.settings import Settings
 
@@ -25,6 +32,8 @@ _READ_ERRORS = (
     duckdb.IOException,
     pa.ArrowInvalid,
     csv.Error,
+    zipfile.BadZipFile,
+    zlib.error,
     OSError,
 )
 
@@ -42,29 +51,68 @@ def land(reader: Reader, contract: Contract, given: str | None, table: str) -> l
         connection.execute(f"create or replace table {table} as {empty_query(contract)}")
         return []
     try:
-        with Workspace(connection) as workspace:
-            rows = _named_rows(reader, contract, given)
-            query, own_columns = typed_query(workspace, rows, contract, reader.settings, given)
-            connection.execute(f"create or replace table {table} as {query}")
+        try:
+            own_columns = _create(reader, contract, given, table, mends_text=False)
+        except duckdb.Error as error:
+            if "CSV" not in str(error):
+                raise
+            own_columns = _create(reader, contract, given, table, mends_text=True)
         check_table(connection.sql(f"from {table}"), contract, given)
     except SilicError as error:
         raise SilicError(f"{contract.name}: {error}") from None
     except _READ_ERRORS as error:
-        raise SilicError(f"{contract.name}: cannot read {given}. {_explain(error)}") from None
+        cause = str(error).partition("\n")[0]
+        raise SilicError(f"{contract.name}: cannot read {given}. {cause}") from None
     _number_repeats(connection, table)
     return own_columns
 
 
-def _named_rows(reader: Reader, contract: Contract, given: str) -> duckdb.DuckDBPyRelation:
+def _create(
+    reader: Reader, contract: Contract, given: str, table: str, mends_text: bool
+) -> list[str]:
+    with Workspace(reader.connection, mends_text) as workspace:
+        sources = _find_sources(workspace, contract, reader.settings, given)
+        rows = _named_rows(reader, sources, contract, given)
+        query, own_columns = typed_query(workspace, rows, contract, reader.settings, given)
+        reader.connection.execute(f"create or replace table {table} as {query}")
+    return own_columns
+
+
+def _find_sources(
+    workspace: Workspace, contract: Contract, settings: Settings, given: str
+) -> list[Source]:
+    family = contract.family
+    survey = SURVEYS[settings.format] if settings.format and family in TABLES else None
+
+    def choose(paths: list[Path]) -> list[Path]:
+        if survey:
+            return pick_files(survey, TABLES[family], paths) or paths
+        return pick_stops(paths) if family == "transit_stops" else paths
+
+    def adapt(source: Source) -> Source:
+        if survey:
+            source = with_survey(workspace, source, survey, family, given)
+        elif family == "zones":
+            source = with_smart_locations(source)
+        elif family == "pois":
+            source = with_categories(source)
+        return with_geometry(workspace, source, contract, settings.columns)
+
+    wanted = Wanted(contract.name, known_names(contract, settings.columns))
+    sources = file_sources(workspace, find_files(workspace, given, choose), wanted)
+    return list(map(adapt, sources or [table_source(workspace.connection, given)]))
+
+
+def _named_rows(
+    reader: Reader, sources: list[Source], contract: Contract, given: str
+) -> duckdb.DuckDBPyRelation:
     def is_ours(name: str) -> bool:
         return is_reserved(contract, name) or reader.is_output(name)
 
-    mapping = reader.settings.columns
     selects = []
-    for source in find_sources(reader.connection, given, known_names(contract, mapping)):
-        rows = reader.connection.sql(f"from {source.sql}")
-        types = dict(zip(map(identifier, rows.columns), map(str, rows.types), strict=True))
-        named = name_columns(source, types, contract, mapping, is_ours)
+    for source in sources:
+        types = source.types(reader.connection)
+        named = name_columns(source, types, contract, reader.settings.columns, is_ours)
         columns = (f"{sql} as {identifier(name)}" for name, sql in named.items())
         selects.append(f"select {', '.join(columns)} from {source.sql}")
     if len(selects) > 1:
@@ -99,21 +147,3 @@ def _number_repeats(connection: duckdb.DuckDBPyConnection, table: str) -> None:
         ) as repeats
         where landed.rowid = repeats.position and repeats.ordinal > 1
     """)
-
-
-def _explain(error: Exception) -> str:
-    """The useful part of DuckDB's long account of a broken file."""
-    text = str(error)
-    line = re.search(r"CSV Error on Line: (\d+)", text)
-    if "state machine" in text:
-        return "Its lines end in more than one way, or a quote is misplaced. Save it again as CSV."
-    if line is None:
-        return text.splitlines()[0]
-    file = re.search(r"^ *file = (.*)$", text, re.MULTILINE)
-    where = f"Line {line[1]}" + (f" of {file[1]}" if file else "")
-    if "unicode" in text:
-        return f"{where} is not UTF-8. Save the file as CSV in UTF-8."
-    if widths := re.search(r"Expected Number of Columns: (\d+) Found: (\d+)", text):
-        more = "more" if int(widths[2]) > int(widths[1]) else "fewer"
-        return f"{where} has {more} fields than the header's {widths[1]}. Mend or remove that line."
-    return f"{where} has an unclosed quote or is over 2 MB long. Mend or remove that line."

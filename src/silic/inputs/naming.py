@@ -6,7 +6,7 @@ from silic.errors import SilicError, suggest
 from silic.inputs.aliases import aliases
 from silic.inputs.contract import DATES, TRIP_ENDS, Contract, plain_name
 from silic.inputs.quoting import identifier
-from silic.inputs.sources import Source
+from silic.inputs.source import Source
 from silic.settings import name_setting
 
 # Marks the arrivals that took the date of their departure.
@@ -34,31 +34,20 @@ def free_name(name: str, taken: Container[str]) -> str:
     return name
 
 
-def find_column(source: Source, *names: str) -> str | None:
-    """SQL for the source's column of the first of these names that it has."""
-    for wanted in names:
-        exact = [column for column in source.columns if column[1] == wanted]
-        found = exact or [c for c in source.columns if plain_name(c[1]) == plain_name(wanted)]
-        if len(found) > 1:
-            raise SilicError(f"{source.label} has {len(found)} columns named {wanted}. Keep one.")
-        if found:
-            return identifier(found[0][0])
-    return None
-
-
 def match_columns(source: Source, contract: Contract, mapping: Mapping[str, str]) -> dict[str, str]:
     """SQL for each of the contract's columns that the source has."""
     matched = {}
     wanted = {column: mapped_name(contract, column, mapping) for column in contract.mappable}
     spoken_for = {plain_name(name) for name in (*wanted, *wanted.values())}
     for column, name in wanted.items():
-        found = find_column(source, name) if name != column else None
+        is_mapped = name != column and column != "polygon"  # which is always derived
+        found = source.find(name) if is_mapped else None
         found = found or source.derived.get(column)
         # The user's column of this name may mean something else.
         if column in contract.required or name != column or column not in mapping.values():
-            found = found or find_column(source, column)
+            found = found or source.find(column)
         usual = (a for a in aliases(contract, column) if plain_name(a) not in spoken_for)
-        if found := found or find_column(source, *usual):
+        if found := found or source.find(*usual):
             matched[column] = found
     return matched
 

@@ -41,6 +41,12 @@ def read_number(rows: DuckDBPyRelation, column: str, has_commas: bool) -> str:
     return _finite(_without_commas(rows, column) if has_commas else column)
 
 
+def read_share(rows: DuckDBPyRelation, column: str, has_commas: bool) -> str:
+    text = f"cast({column} as varchar)"
+    number = read_number(rows, f"rtrim({text}, '% ')", has_commas)
+    return f"{number} / if(contains({text}, '%'), 100, 1)"
+
+
 def read_degrees(column: str, sql_type: str) -> str:
     if sql_type != "VARCHAR":
         return _finite(column)

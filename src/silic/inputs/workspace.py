@@ -18,11 +18,17 @@ from silic.errors import SilicError
 class Workspace(ExitStack):
     """A connection, with scratch files and Python functions that SQL can call."""
 
-    def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
+    def __init__(self, connection: duckdb.DuckDBPyConnection, mends_text: bool) -> None:
         super().__init__()
         self.connection = connection
+        self.mends_text = mends_text  # whether DuckDB has failed on the text as it stands
         # DuckDB wraps what a function raises in an account of its own.
         self.fault: SilicError | None = None
+
+    def __exit__(self, *failure: Any) -> None:
+        super().__exit__(*failure)
+        if self.fault:
+            raise self.fault from None
 
     def new_file(self, suffix: str) -> Path:
         return self._folder / f"{uuid4().hex}{suffix}"

@@ -1,0 +1,1 @@
+"""Published files that are read by their own columns and codes."""

@@ -1,0 +1,55 @@
+"""Copy a workbook's sheet into clean CSV, so that it is read as any other text."""
+
+from datetime import date, datetime, time, timedelta
+
+from silic.errors import SilicError
+from silic.inputs.contract import plain_name
+from silic.inputs.mending import write_clean
+from silic.inputs.source import File, Wanted
+from silic.inputs.text import MAX_TITLE_ROWS, Layout, rank_header
+from silic.inputs.workspace import Workspace
+
+
+def read_workbook(workspace: Workspace, file: File, wanted: Wanted) -> tuple[File, Layout]:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        with CalamineWorkbook.from_path(file.path) as book:
+            named = [
+                name for name in book.sheet_names if plain_name(name) == plain_name(wanted.name)
+            ]
+            sheets = {n: book.get_sheet_by_name(n).to_python() for n in named or book.sheet_names}
+    except CalamineError as error:
+        raise SilicError(f"cannot read {file.label}: {error}. Save it again, or as CSV.") from None
+
+    ranks = {
+        (name, number): rank_header([_text(cell) for cell in row], wanted)
+        for name, rows in sheets.items()
+        for number, row in enumerate(rows[: MAX_TITLE_ROWS + 1])
+    }
+    if not ranks:
+        raise SilicError(f"{file.label} is empty. Give a sheet with a header and at least one row.")
+    best = max(ranks, key=ranks.__getitem__)
+    rivals = sorted({name for (name, _), rank in ranks.items() if rank[0] == ranks[best][0] > 0})
+    if len(rivals) > 1:
+        raise SilicError(
+            f"the sheets {', '.join(rivals)} of {file.label} could each be the {wanted.name}. "
+            f"Name the right one {wanted.name}."
+        )
+    header, *rows = sheets[best[0]][best[1] :]
+    # A cell at midnight comes as a bare date.
+    is_timed = [any(isinstance(row[n], datetime) for row in rows) for n in range(len(header))]
+    texts = (list(map(_text, row, is_timed)) for row in rows)
+    return write_clean(workspace, file, [_text(cell) for cell in header], texts)
+
+
+def _text(cell: object, is_timed: bool = False) -> str:
+    match cell:
+        case float() if cell.is_integer():
+            return str(int(cell))
+        case date() if is_timed and not isinstance(cell, datetime):
+            return str(datetime.combine(cell, time()))
+        case timedelta():
+            minutes, seconds = divmod(round(cell.total_seconds()), 60)
+            return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+    return str(cell)
