@@ -38,9 +38,12 @@ def is_the_box(rows):
     return row["zone_id"] == "06037" and shape.bounds == pytest.approx(BOX.bounds, abs=1e-4)
 
 
-@pytest.mark.parametrize("name", ["z.geojson", "it's! [é].gpkg", "z.shp"])
+@pytest.mark.parametrize("name", ["z.geojson", "z.gpkg", "z.shp"])
 def test_polygons_land_in_degrees_from_any_stated_crs(read, tmp_path, name):
-    assert is_the_box(read(given=write_layer(tmp_path / name, IN_FEET, FEET), contract=ZONES))
+    (tmp_path / "plain").mkdir()
+    write_layer(tmp_path / "plain" / name, IN_FEET, FEET)
+    odd = (tmp_path / "plain").rename(tmp_path / "it's! [é];#")
+    assert is_the_box(read(given=odd / name, contract=ZONES))
 
 
 def test_a_shapefile_may_be_zipped_and_needs_its_crs(read, tmp_path):

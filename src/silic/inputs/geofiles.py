@@ -3,6 +3,7 @@
 import json
 import mmap
 import re
+import shutil
 import warnings
 
 import pyarrow as pa
@@ -25,7 +26,7 @@ def read_geofile(workspace: Workspace, file: File, wanted: Wanted) -> Source:
     copy = workspace.new_file(".parquet")
     try:
         with warnings.catch_warnings(action="ignore"):
-            address = _address(file)
+            address = _address(_plainly_named(workspace, file))
             layer = _choose_layer(file, pyogrio.list_layers(address).tolist(), wanted)
             # As text, a time keeps its offset, or its lack of one.
             opened = pyogrio.open_arrow(
@@ -50,6 +51,17 @@ def stated_geometry(schema: pa.Schema) -> tuple[str | None, str | None]:
     column = about.get("primary_column")
     crs = about.get("columns", {}).get(column, {}).get("crs")
     return column, json.dumps(crs) if isinstance(crs, dict) else crs
+
+
+def _plainly_named(workspace: Workspace, file: File) -> File:
+    """pyogrio reads a path as a URL, in which some marks have a meaning."""
+    if set(str(file.path.absolute())).isdisjoint("!;?#"):
+        return file
+    copy = workspace.new_file(file.path.suffix)
+    for part in file.path.parent.iterdir():
+        if part.stem == file.path.stem:
+            (shutil.copytree if part.is_dir() else shutil.copy)(part, copy.with_suffix(part.suffix))
+    return file._replace(path=copy)
 
 
 def _address(file: File) -> str:
