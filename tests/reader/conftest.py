@@ -10,7 +10,7 @@ from silic.settings import Settings
 
 @pytest.fixture
 def database():
-    with duckdb.connect() as connection:
+    with duckdb.connect(config={"threads": 1}) as connection:
         yield connection
 
 

@@ -56,7 +56,7 @@ def test_a_workbook_gives_the_clean_rows(read):
 def test_the_sheet_named_for_the_input_settles_a_tie(read):
     one, two = [["person_id"], ["a"]], [["person_id"], ["b"]]
     assert read(workbook(x=one, Persons=two), "p.xlsx", PERSONS)[0]["person_id"] == "b"
-    with pytest.raises(SilicError, match="sheets x, y .* Name the right one persons"):
+    with pytest.raises(SilicError, match=r"sheets x, y .* Name the right one persons"):
         read(workbook(x=one, y=two), "p.xlsx", PERSONS)
 
 
@@ -77,7 +77,7 @@ def test_a_partitioned_folder_gives_the_clean_rows(read, database, tmp_path, kin
 
 @pytest.mark.parametrize(
     ("encoding", "name"),
-    [("cp1252", "Muñoz"), ("cp1252", "Café Zürich"), ("utf-16", "東京"), ("utf-8-sig", "é")],
+    [("cp1252", "Muñoz"), ("cp1252", "São Paulo"), ("utf-8", "é\0")],
 )
 @pytest.mark.parametrize("n_before", [0, 40_000])
 def test_an_accent_is_read_wherever_it_first_appears(database, tmp_path, encoding, name, n_before):

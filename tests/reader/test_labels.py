@@ -32,7 +32,7 @@ def labels(column, values):
         (
             "Income",
             "income_band",
-            {"49999.5": "under_50k", "50000": "50k_100k", "$100,000": "100k_plus"}
+            {"4.99995E+04": "under_50k", "50000": "50k_100k", "$100,000": "100k_plus"}
             | {"$50,000-$74,999": "50k_100k", "$25,000 to $50,000": "under_50k", "0": "under_50k"}
             | {"Less than $10,000": "under_50k", "75-100K": "50k_100k", "100K Plus": "100k_plus"}
             | {"Under 50k": "under_50k", "$40,000-$60,000": None, "$75,000 or more": None},

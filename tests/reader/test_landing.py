@@ -124,6 +124,7 @@ def test_an_unreadable_value_is_kept_beside_its_row(read):
         (["1.5", "2.25", "1,5"], [1.5, 2.25, None]),
         (["1,5", "2,25", "1.5"], [1.5, 2.25, None]),
         (["1.234,5", "1.234", "7"], [1234.5, 1234, 7]),
+        (["1\u00a0234,5", "1 234 567", "\u22127"], [1234.5, 1234567, -7]),
         (["1,234.5", "1,234", "7"], [1234.5, 1234, 7]),
     ],
 )
@@ -181,6 +182,10 @@ def test_own_columns_pass_through_and_give_way_to_ours(read):
         (CLEAN.replace("1.5", '"1.5'), "Line 2 .* stray quote"),
         pytest.param(CLEAN.replace("home", "x" * 2**21), "Line 3 .* over 2 MB", id="long line"),
         (CLEAN.replace("007", "7" * 1001), "id of 1,001 bytes"),
+        (
+            CLEAN.replace("distance_miles", "hhid").replace("007", "7"),
+            "person_id .* repeats from one hhid",
+        ),
         (bytes(range(256)), "not text"),
         (gzip.compress(CLEAN.encode(), mtime=0)[:-20], "cannot read"),
         (one_trip("01/02/2024 08:00"), "depart_time .* either way round. Set silic_date_order"),

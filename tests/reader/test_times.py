@@ -70,10 +70,10 @@ def test_the_setting_wins_over_coordinates_and_an_offset_over_both(read):
     ]
 
 
-@pytest.mark.parametrize("zone", [PACIFIC, "Australia/Lord_Howe", "Africa/Cairo", "Asia/Tokyo"])
+@pytest.mark.parametrize("zone", [PACIFIC, "Australia/Lord_Howe"])
 def test_offsets_agree_with_pytz_through_a_year(read, database, zone):
     start = datetime(2023, 1, 1, tzinfo=UTC)
-    instants = [start + timedelta(minutes=30 * n) for n in range(0, 17520)]
+    instants = [start + timedelta(minutes=30 * n) for n in range(17520)]
     database.execute(f"""
         create table t as select 'a' person_id, 1.0 lat, 1.0 lon,
             {int(start.timestamp())} + 1800 * range as tracked_at

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 _NOISE = r"[$€£]|\b(usd|dollars|years?|yrs?|old|aged?|of|per|a|between|from)\b"
-_NUMBER = r"(\d+(?:\.\d+)?) ?(k)?"
+_NUMBER = r"(\d+(?:\.\d+)?(?:e\+?\d\d?)?) ?(k)?"
 _BELOW = r"(?:under|below|less than|younger than|lt|<)"
 _ABOVE = r"(?:over|above|more than|greater than|older than|gt|>)"
 _AND_UP = r"(?:\+|plus|(?:or|and|&) (?:more|over|older|above|up|greater|higher))"

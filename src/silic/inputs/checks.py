@@ -3,8 +3,9 @@
 from duckdb import DuckDBPyRelation
 
 from silic.errors import SilicError
+from silic.inputs.aliases import aliases
 from silic.inputs.clocks import is_usable
-from silic.inputs.contract import TRIP_ENDS, Contract, Kind
+from silic.inputs.contract import PERSONS, TRIP_ENDS, Contract, Kind, plain_name
 from silic.inputs.quoting import identifier
 
 # Three years of a fix a second, and a trip an hour for a century.
@@ -59,6 +60,8 @@ def check_table(rows: DuckDBPyRelation, contract: Contract, given: str) -> None:
             raise SilicError(f"column {name} of {given} has only dates. Add the time of day.")
     if n_rows > MAX_ROWS_OF_A_PERSON.get(contract.family, n_rows):
         _check_people(rows, contract, given)
+    if contract.family == "trips":
+        _check_ids_span_households(rows, given)
 
 
 def check_coordinates(rows: DuckDBPyRelation, places: list[tuple[str, str]], given: str) -> None:
@@ -106,3 +109,17 @@ def _check_people(rows: DuckDBPyRelation, contract: Contract, given: str) -> Non
             f"person {person!r} has {n:,} rows in {given}, and the limit is {limit:,}. "
             "Check that person_id is the right column, or leave out that id's rows."
         )
+
+
+def _check_ids_span_households(rows: DuckDBPyRelation, given: str) -> None:
+    """Many surveys number people within each household, which would merge every first person."""
+    names = {plain_name(name) for name in ("household_id", *aliases(PERSONS, "household_id"))}
+    for name in [name for name in rows.columns if plain_name(name) in names][:1]:
+        people = rows.filter("person_id is not null").aggregate(
+            f"count(distinct {identifier(name)}) as n", "person_id"
+        )
+        if (people.aggregate("avg(n)").fetchall()[0][0] or 0) >= 2:
+            raise SilicError(
+                f"column person_id of {given} repeats from one {name} to the next. "
+                "Join the two into an id that only one person has."
+            )

@@ -18,6 +18,7 @@ _PER_DEGREE = 100  # cells of about a kilometre
 _ROW = 360 * _PER_DEGREE + 1
 _WEEK = 7 * 86400
 _END = 6784 * _WEEK  # the year 2100; other times take the offset at the nearer end
+_CHANGES: dict[str, tuple[Integers, Integers]] = {}
 
 
 class Zones(NamedTuple):
@@ -74,7 +75,9 @@ def offset_function(workspace: Workspace, zones: Zones) -> str:
     """
     starts, offsets = [], []
     for number, name in enumerate(zones.names):
-        at, offset = _changes(workspace.connection, name)
+        if name not in _CHANGES:
+            _CHANGES[name] = _changes(workspace.connection, name)
+        at, offset = _CHANGES[name]
         before = np.r_[offset[0], offset[:-1]]
         start = np.stack([at, at + np.maximum(before, offset), at + offset])
         start[:, 0] = 0

@@ -67,7 +67,7 @@ def typed_query(
                 case "share":
                     values[name] = read_share(rows, column, bool(shown.get(name)))
                 case "degrees":
-                    values[name] = read_degrees(column, sql_type)
+                    values[name] = read_degrees(column)
                 case "flag":
                     values[name] = read_flag(column)
                 case "time":

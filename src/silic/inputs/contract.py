@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
+from unicodedata import normalize
 
 Kind = Literal[
     "id",
@@ -135,4 +136,4 @@ def zone_shares_contract(classes: Mapping[str, Sequence[str]]) -> Contract:
 
 def plain_name(name: str) -> str:
     """A column's name without its letter case, spacing and punctuation."""
-    return re.sub(r"[\W_]+", "", name.casefold())
+    return re.sub(r"[\W_]+", "", normalize("NFKC", name).casefold())

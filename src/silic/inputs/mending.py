@@ -8,14 +8,19 @@ from itertools import islice
 
 from silic.errors import SilicError
 from silic.inputs.source import File, Wanted
-from silic.inputs.text import FOOTNOTE, MAX_LINE_BYTES, TOTAL, Layout, find_layout, open_bytes
+from silic.inputs.text import (
+    FOOTNOTE,
+    MAX_LINE_BYTES,
+    TOTAL,
+    Layout,
+    find_layout,
+    not_text,
+    open_bytes,
+)
 from silic.inputs.workspace import Workspace
 
 # What Windows and spreadsheets save. Among all code pages, a few accents would be a lottery.
-_ENCODINGS = [
-    *("utf_16", "utf_16_le", "utf_16_be", "utf_32"),
-    *("cp1252", "cp1251", "cp932", "gb18030", "cp949"),
-]
+_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251"]
 _BLOCK_BYTES = 2**20
 
 
@@ -47,9 +52,15 @@ def write_clean(
 
 def is_utf8(block: bytes) -> bool:
     try:
-        return "\0" not in block.decode()
+        block.decode()
     except UnicodeDecodeError:
         return False
+    return not _is_wide(block)
+
+
+def _is_wide(block: bytes) -> bool:
+    """Digits and separators in UTF-16 are half zeros, which would also pass for UTF-8."""
+    return 4 * block.count(0) > len(block)
 
 
 def _find_encoding(file: File) -> str:
@@ -57,15 +68,12 @@ def _find_encoding(file: File) -> str:
 
     with open_bytes(file.path) as stream:
         while block := stream.read(_BLOCK_BYTES):
-            if b"\0" not in block:
+            if not _is_wide(block):
                 block += stream.readline(MAX_LINE_BYTES)
             if not is_utf8(block):
                 if match := from_bytes(block, cp_isolation=_ENCODINGS).best():
                     return match.encoding
-                raise SilicError(
-                    f"{file.label} is not text in an encoding that can be told, nor Parquet, a "
-                    "workbook or geodata. Save it as CSV in UTF-8."
-                )
+                raise not_text(file)
     return "utf-8-sig"
 
 

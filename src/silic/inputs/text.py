@@ -54,7 +54,17 @@ def find_layout(file: File, lines: Iterable[str], wanted: Wanted) -> Layout:
     ]
     if not rows:
         raise SilicError(f"{file.label} is empty. Give a file with a header and at least one row.")
-    return max(rows, key=lambda row: rank_header(row.header, wanted))
+    best = max(rows, key=lambda row: rank_header(row.header, wanted))
+    if "\0" in "".join(best.header):
+        raise not_text(file)
+    return best
+
+
+def not_text(file: File) -> SilicError:
+    return SilicError(
+        f"{file.label} is not text in an encoding that can be told, nor Parquet, a workbook or "
+        "geodata. Save it as CSV in UTF-8."
+    )
 
 
 def rank_header(cells: Sequence[str], wanted: Wanted) -> tuple[int, int]:

@@ -38,7 +38,9 @@ def read_flag(column: str) -> str:
 
 
 def read_number(rows: DuckDBPyRelation, column: str, has_commas: bool) -> str:
-    return _finite(_without_commas(rows, column) if has_commas else column)
+    if has_commas:
+        return _finite(_without_commas(rows, _tidy(column)))
+    return _finite(column, _tidy(column))
 
 
 def read_share(rows: DuckDBPyRelation, column: str, has_commas: bool) -> str:
@@ -47,15 +49,20 @@ def read_share(rows: DuckDBPyRelation, column: str, has_commas: bool) -> str:
     return f"{number} / if(contains({text}, '%'), 100, 1)"
 
 
-def read_degrees(column: str, sql_type: str) -> str:
-    if sql_type != "VARCHAR":
-        return _finite(column)
+def read_degrees(column: str) -> str:
     # No coordinate has thousands, so a comma can only mark decimals.
-    return _finite(f"if(contains({column}, ','), replace({column}, ',', '.'), {column})")
+    return _finite(column, f"replace({_tidy(column)}, ',', '.')")
 
 
-def _finite(value: str) -> str:
-    number = f"try_cast({value} as double)"
+def _tidy(column: str) -> str:
+    """Without spaces between thousands, or a typographer's minus."""
+    text = f"replace(cast({column} as varchar), '\u2212', '-')"
+    return rf"regexp_replace({text}, '[\pZ''](\d{{3}})', '\1', 'g')"
+
+
+def _finite(*spellings: str) -> str:
+    """The first spelling that is a number. Those after it cost nothing where it is."""
+    number = f"coalesce({', '.join(f'try_cast({one} as double)' for one in spellings)})"
     return f"case when isfinite({number}) then {number} end"
 
 

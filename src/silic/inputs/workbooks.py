@@ -18,7 +18,10 @@ def read_workbook(workspace: Workspace, file: File, wanted: Wanted) -> tuple[Fil
             named = [
                 name for name in book.sheet_names if plain_name(name) == plain_name(wanted.name)
             ]
-            sheets = {n: book.get_sheet_by_name(n).to_python() for n in named or book.sheet_names}
+            sheets = {
+                n: book.get_sheet_by_name(n, load_merged_cells=False).to_python()
+                for n in named or book.sheet_names
+            }
     except CalamineError as error:
         raise SilicError(f"cannot read {file.label}: {error}. Save it again, or as CSV.") from None
 

@@ -23,7 +23,7 @@ def with_smart_locations(source: Source) -> Source:
         return source
 
     def measure(name: str) -> str:
-        return f"nullif({read_degrees(source.text(name), 'VARCHAR')}, -99999)"
+        return f"nullif({read_degrees(source.text(name))}, -99999)"
 
     # The published CSV rounds its GEOIDs to the likes of 4.8113E+11.
     parts = (
