@@ -116,10 +116,9 @@ def home_errors(found: pa.Table, homes: dict[str, list[float]], utc_offset: int 
 def real_traces(folder: Path) -> None:
     points, episodes = (pyarrow.csv.read_csv(folder / f"{n}.csv") for n in ("points", "episodes"))
     stays = episodes.filter(pc.field("kind") == "stay")
+    known = episodes.filter(pc.field("kind") != "unknown")
     for name, detect in detectors().items():
-        print(
-            f"{name}: {score(detect(points), stays, episodes.filter(pc.field('kind') != 'unknown'))}"
-        )
+        print(f"{name}: {score(detect(points), stays, known)}")
     # The truth has no coordinates: a home is the median of the fixes taken there.
     homes = {}
     for person in stays["person_id"].unique():
@@ -134,7 +133,7 @@ def real_traces(folder: Path) -> None:
 
 
 def survey_homes(folder: Path) -> None:
-    """Real timings with made-up coordinates: one home, workplace and school, and no other repeats."""
+    """Real timings with made-up coordinates: only home, work and school are revisited."""
     trips = pyarrow.csv.read_csv(folder / "trips.csv")
     trips = trips.filter(pc.field("arrive_time") >= pc.field("depart_time"))
     trips = trips.sort_by([("person_id", "ascending"), ("depart_time", "ascending")])

@@ -115,3 +115,8 @@ def test_people_are_independent():
     alone = [places(person) for person in people[:3]] * 400
     for together, *apart in zip(places(*people), *alone, strict=True):
         np.testing.assert_array_equal(together, np.concatenate(apart))
+
+
+def test_an_unfinished_diary_began_at_home():
+    found = places([(HOME, None, 6), (WORK, 6.5, 15), (SHOP, 15.5, None)])
+    assert found.is_home.tolist() == [True, False, False]

@@ -234,3 +234,15 @@ def test_find_stays_names_the_faulty_column():
         find_stays(plain(commute()).drop_columns("lat"))
     with pytest.raises(SilicError, match="tracked_at is string"):
         find_stays({"person_id": [1], "tracked_at": ["noon"], "lat": [1], "lon": [1]})
+
+
+def test_a_drifted_fix_before_the_night_does_not_end_the_stay():
+    fixes = [*at(HOME, -6, -5), (-4, 170), *at(-280, 8, 8.2)]
+    assert_stays(read(fixes), (HOME, -6, 7.9, "first"), (-280, 8, 8.2, "sparse"))
+
+
+def test_find_stays_skips_people_without_a_usable_row():
+    table = plain([(1, HOME)], commute())
+    table = table.set_column(3, "lat", pa.array([99.0] + [0.0] * (len(table) - 1)))
+    assert find_stays(table)["person_id"].to_pylist() == ["1"] * 3
+    assert len(find_stays(table[:1])) == 0

@@ -37,6 +37,7 @@ class _Evidence(NamedTuple):
     points: Floats  # in space
     weight: Floats  # how much the visit looks like living there, in seconds
     shows_rest: NDArray[np.bool_]  # it spans a night or outlasts a shift
+    is_open: NDArray[np.bool_]  # its end is not known
     says_home: NDArray[np.bool_]
     says_other: NDArray[np.bool_]
 
@@ -55,6 +56,7 @@ def find_places(visits: pa.RecordBatch, offsets: Integers) -> Places:
     evidence = _Evidence(
         to_space(*_coordinates(visits["lat"], visits["lon"])),
         *_weigh(_floats(visits["arrival"]), _floats(visits["leaving"]), offsets),
+        np.isnan(_floats(visits["leaving"])),
         is_stated_home.fill_null(False).to_numpy(zero_copy_only=False),
         pc.invert(is_stated_home).fill_null(False).to_numpy(zero_copy_only=False),
     )
@@ -115,11 +117,16 @@ def _settle(
     is_home: NDArray[np.bool_],
     homes: Floats,
 ) -> None:
-    points, weight, shows_rest, says_home, says_other = evidence
+    points, weight, shows_rest, is_open, says_home, says_other = evidence
     for person in range(len(offsets) - 1):
         rows = slice(offsets[person], offsets[person + 1])
         own = _Evidence(
-            points[rows], weight[rows], shows_rest[rows], says_home[rows], says_other[rows]
+            points[rows],
+            weight[rows],
+            shows_rest[rows],
+            is_open[rows],
+            says_home[rows],
+            says_other[rows],
         )
         # Long visits have the surest positions, so they found the places.
         n_places = cluster(own.points, np.argsort(-own.weight, kind="mergesort"), place[rows])
@@ -141,7 +148,9 @@ def _choose_home(
         if visits.says_other[visit]:
             score[here] -= weight
             continue
-        score[here] += weight
+        # A diary that ends somewhere new is more often unfinished than ends at home.
+        is_unfinished = visits.is_open[visit] and not mass[here] and not visits.says_other[0]
+        score[place[0] if is_unfinished and place[0] else here] += weight
         n_said[here] += visits.says_home[visit]
         mass[here] += weight + 1
         for axis in range(3):

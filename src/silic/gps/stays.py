@@ -30,6 +30,7 @@ VOUCHED_S = HOUR
 _RADIUS_M = MAX_ACCURACY_M
 _SHORTEST_STAY_S = 300
 _LONGEST_SILENCE_S = DAY
+_GLIMPSE_S = 60
 _MOST_STRAYS = 3
 _DRIFT_M = 300
 # How far a sleeping phone is carried before its first fix: on foot, and in a vehicle.
@@ -106,6 +107,13 @@ def detect(trace: Trace, stays: Stays) -> int:
     n, arrival, farthest = 0, FIRST, 0.0  # the last two describe the way since the last stay
     spot, way_in = _next_spot(trace, 0), no_step
     while True:
+        seen_seconds = time[spot.last] - time[spot.first]
+        apart = np.inf
+        if n and arrival != UNKNOWN:
+            apart = squared_metres(stays[n - 1].lat, stays[n - 1].lon, spot.lat, spot.lon) ** 0.5
+        farthest = max(farthest, apart)
+        is_drift = seen_seconds < _GLIMPSE_S and farthest <= _DRIFT_M
+
         following, way_out = spot, no_step
         is_last = spot.last + 1 == len(time)
         if not is_last:
@@ -115,30 +123,26 @@ def detect(trace: Trace, stays: Stays) -> int:
                 time[following.first] - time[spot.last],
                 squared_metres(spot.lat, spot.lon, lat[spot.last + 1], lon[spot.last + 1]) ** 0.5,
                 beyond < len(time) and time[beyond] - time[following.first] <= _SHORTEST_STAY_S,
-                spot.n_fixes == 1,
+                spot.n_fixes == 1 and not is_drift,
             )
         started = time[spot.first] - int(way_in.share_after * way_in.usual_spare)
         ended = time[spot.last] + int(way_out.share_before * way_out.usual_spare)
-        is_stay = _is_stay(time[spot.last] - time[spot.first], way_in, way_out)
+        is_resting = ended - time[spot.last] > _SHORTEST_STAY_S
+        is_stay = not is_drift and _is_stay(seen_seconds, way_in, way_out)
+        is_same = is_drift and is_resting
+        if apart <= (SAME_PLACE_M if is_stay else _RADIUS_M):
+            is_same = farthest <= _DRIFT_M or started - stays[n - 1].ended <= _SHORTEST_STAY_S
 
-        is_same = False
-        if n:
-            latest = stays[n - 1]
-            apart = squared_metres(latest.lat, latest.lon, spot.lat, spot.lon) ** 0.5
-            never_left = started - latest.ended <= _SHORTEST_STAY_S or farthest <= _DRIFT_M
-            is_near = apart <= (SAME_PLACE_M if is_stay else _RADIUS_M)
-            is_same = is_near and never_left and arrival != UNKNOWN
-            farthest = max(farthest, apart)
         if is_same or is_stay:
-            if is_same:
-                _widen(stays[n - 1], spot)
-            else:
+            if not is_same:
                 _open(stays[n], spot, started, arrival, way_in.is_seen)
                 n += 1
+            elif apart <= SAME_PLACE_M:
+                _widen(stays[n - 1], spot)
             stay = stays[n - 1]
             stay.ended, stay.last_fix, stay.seen_leaving = ended, spot.last, way_out.is_seen
             arrival, farthest = TRACKED, 0.0
-        elif ended - time[spot.last] > _SHORTEST_STAY_S:
+        elif is_resting:
             arrival = max(arrival, SPARSE)
         if is_last:
             return n
@@ -151,7 +155,7 @@ def _is_stay(seen_seconds: int, way_in: Step, way_out: Step) -> bool:
     """Whether a spot lasts long enough, with the silences that travel cannot explain."""
     before = way_in.share_after * way_in.sure_spare
     after = way_out.share_before * way_out.sure_spare
-    if seen_seconds < 60:
+    if seen_seconds < _GLIMPSE_S:
         # A glimpse may be of somebody passing, unless the phone saw them come and go.
         before, after = 0.0, after * (way_in.is_seen and way_out.share_before == 1)
     return seen_seconds + before + after >= _SHORTEST_STAY_S

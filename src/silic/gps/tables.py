@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numba.extending import register_jitable
+from numba import njit
 from numpy.typing import NDArray
 
 from silic.compiled import entry_point, on_all_cores
@@ -16,6 +16,8 @@ from silic.gps.traces import scan
 
 _REQUIRED = ("person_id", "tracked_at", "lat", "lon")
 
+Arrays = tuple[Integers, Floats, Floats]  # instant, lat, lon
+
 
 def find_stays(points: Any) -> pa.Table:
     """Find stays in an Arrow table or a data frame, whose rows may come in any order.
@@ -25,16 +27,17 @@ def find_stays(points: Any) -> pa.Table:
     has `person_id`, `started_at`, `ended_at`, `lat`, `lon` and `arrival`, by person and time.
     """
     table = _read(pa.table(points))
-    offsets = _offsets_if_ready(table)
+    # A look at the first rows spares most unordered tables the full check.
+    offsets = None if _offsets_if_ready(table[:10_000]) is None else _offsets_if_ready(table)
     if offsets is None:
-        table = _tidy(table)
-        offsets = _runs(table["person_id"])
-    instant, lat, lon = _arrays(table)
-    stays = scan(Fixes(instant, np.zeros(len(table), np.int32), lat, lon), offsets).stays
+        people, offsets, (instant, lat, lon) = _tidy(table)
+    else:
+        people, (instant, lat, lon) = table["person_id"].take(offsets[:-1]), _arrays(table)
+    stays = scan(Fixes(instant, np.zeros(len(instant), np.int32), lat, lon), offsets).stays
     found = pa.Table.from_struct_array(stays.flatten())
     time = pa.timestamp("s", table["tracked_at"].type.tz)
     columns = {
-        "person_id": table["person_id"].take(offsets[pc.list_parent_indices(stays).to_numpy()]),
+        "person_id": people.take(pc.list_parent_indices(stays)),
         "started_at": found["started"].cast(time),
         "ended_at": found["ended"].cast(time),
     } | {name: found[name] for name in ("lat", "lon", "arrival")}
@@ -66,22 +69,17 @@ def _read(table: pa.Table) -> pa.Table:
     return table.drop_null().combine_chunks()
 
 
-def _arrays(table: pa.Table) -> tuple[Integers, Floats, Floats]:
+def _arrays(table: pa.Table) -> Arrays:
     instant = table["tracked_at"].cast(pa.int64())
     return instant.to_numpy(), table["lat"].to_numpy(), table["lon"].to_numpy()
 
 
-def _runs(ids: pa.ChunkedArray) -> Integers:
-    """The row at which each run of one id starts, then the number of rows."""
-    runs = pc.run_end_encode(ids.combine_chunks(), run_end_type=pa.int64())
-    return np.concatenate([[0], runs.run_ends.to_numpy()])
-
-
 def _offsets_if_ready(table: pa.Table) -> Integers | None:
     """Each person's rows, if they are together, in time order and usable. This spares a sort."""
-    offsets = _runs(table["person_id"])
-    if pc.count_distinct(table["person_id"].take(offsets[:-1])).as_py() < len(offsets) - 1:
+    runs = pc.run_end_encode(table["person_id"].combine_chunks(), run_end_type=pa.int64())
+    if len(runs.values.unique()) < len(runs.values):
         return None
+    offsets = np.concatenate([[0], runs.run_ends.to_numpy()])
     arrays, verdicts = _arrays(table), []
 
     def work(people: slice) -> None:
@@ -102,48 +100,62 @@ def _are_ready(instant: Integers, lat: Floats, lon: Floats, offsets: Integers) -
     return True
 
 
-@register_jitable
-def _is_usable(lat: Any, lon: Any) -> Any:
-    return is_on_earth(lat, lon) & ((lat != 0) | (lon != 0))
+@njit
+def _is_usable(lat: Any, lon: Any) -> bool:
+    return bool(is_on_earth(lat, lon)) and (lat != 0 or lon != 0)
 
 
-def _tidy(table: pa.Table) -> pa.Table:
-    """The usable rows, with each person's together and in time order."""
+def _tidy(table: pa.Table) -> tuple[pa.Array, Integers, Arrays]:
+    """The people, their offsets, and their usable rows in time order."""
     instant, lat, lon = _arrays(table)
-    people = table["person_id"].combine_chunks().dictionary_encode()
-    person = people.indices.to_numpy()
-    rows, offsets = _group(person, len(people.dictionary), _is_usable(lat, lon))
+    people, person = _number(table["person_id"])
+    rows, ends = _group(person, len(people), lat, lon)
+    offsets = np.unique(ends)
+    tidy = np.empty(len(rows), np.int64), np.empty(len(rows)), np.empty(len(rows))
 
     def work(share: slice) -> None:
-        _order_by_time(instant, rows, offsets[share.start : share.stop + 1])
+        own = offsets[share.start : share.stop + 1]
+        part = slice(own[0], own[-1])
+        times = instant.take(rows[part], out=tidy[0][part], mode="clip")
+        is_early = np.concatenate([[False], times[1:] < times[:-1]])
+        is_early[own[:-1] - own[0]] = False
+        for number in np.flatnonzero(np.logical_or.reduceat(is_early, own[:-1] - own[0])):
+            fixes = slice(own[number], own[number + 1])
+            order = tidy[0][fixes].argsort()
+            tidy[0][fixes], rows[fixes] = tidy[0][fixes][order], rows[fixes][order]
+        lat.take(rows[part], out=tidy[1][part], mode="clip")
+        lon.take(rows[part], out=tidy[2][part], mode="clip")
 
-    on_all_cores(work, len(offsets) - 1, len(offsets) // 8 + 1)
-    return table.take(rows)
+    on_all_cores(work, len(offsets) - 1, len(offsets) // 64 + 1)
+    return people.filter(np.diff(ends) > 0), offsets, tidy
+
+
+def _number(ids: pa.ChunkedArray) -> tuple[pa.Array, NDArray[np.int32]]:
+    """The distinct ids, and each row's position among them."""
+    parts = {}
+
+    def work(rows: slice) -> None:
+        parts[rows.start] = ids[rows].dictionary_encode().chunks
+
+    on_all_cores(work, len(ids), len(ids) // 4 + 1)
+    coded = pa.chunked_array([chunk for start in sorted(parts) for chunk in parts[start]])
+    whole = coded.unify_dictionaries().combine_chunks()
+    return whole.dictionary, whole.indices.to_numpy()
 
 
 @entry_point
 def _group(
-    person: NDArray[np.int32], n_people: int, is_usable: NDArray[np.bool_]
+    person: NDArray[np.int32], n_people: int, lat: Floats, lon: Floats
 ) -> tuple[Integers, Integers]:
     """A counting sort. It keeps the given order, which is usually time order already."""
     ends = np.zeros(n_people + 2, np.int64)
     for row in range(len(person)):
-        ends[person[row] + 2] += is_usable[row]
+        ends[person[row] + 2] += _is_usable(lat[row], lon[row])
     for number in range(n_people + 1):
         ends[number + 1] += ends[number]
     rows = np.empty(ends[-1], np.int64)
     for row in range(len(person)):
-        if is_usable[row]:
+        if _is_usable(lat[row], lon[row]):
             rows[ends[person[row] + 1]] = row
             ends[person[row] + 1] += 1
     return rows, ends[:-1]
-
-
-@entry_point
-def _order_by_time(instant: Integers, rows: Integers, offsets: Integers) -> None:
-    for person in range(len(offsets) - 1):
-        own = rows[offsets[person] : offsets[person + 1]]
-        times = instant[own]
-        if (times[1:] < times[:-1]).any():
-            for position, row in enumerate(own[np.argsort(times, kind="mergesort")]):
-                own[position] = row
