@@ -246,3 +246,8 @@ def test_find_stays_skips_people_without_a_usable_row():
     table = table.set_column(3, "lat", pa.array([99.0] + [0.0] * (len(table) - 1)))
     assert find_stays(table)["person_id"].to_pylist() == ["1"] * 3
     assert len(find_stays(table[:1])) == 0
+
+
+def test_one_far_ping_is_a_trip_only_if_there_was_time_for_it():
+    assert len(read([*at(HOME, 0, 1), (1.1, 5000), *at(HOME, 1.2, 2)])["stays"]) == 1
+    assert len(read([*at(HOME, 0, 1), (1.5, 5000), *at(HOME, 2, 3)])["stays"]) == 2

@@ -6,7 +6,15 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from silic.gps.earth import DAY, HOUR, slowest_seconds, squared_metres, usual_seconds, wrap
+from silic.gps.earth import (
+    DAY,
+    HOUR,
+    Integers,
+    slowest_seconds,
+    squared_metres,
+    usual_seconds,
+    wrap,
+)
 from silic.gps.fixes import MAX_ACCURACY_M, Trace
 
 ARRIVALS = ("tracked", "sparse", "unknown", "first")
@@ -131,7 +139,7 @@ def detect(trace: Trace, stays: Stays) -> int:
         is_stay = not is_drift and _is_stay(seen_seconds, way_in, way_out)
         is_same = is_drift and is_resting
         if apart <= (SAME_PLACE_M if is_stay else _RADIUS_M):
-            is_same = farthest <= _DRIFT_M or started - stays[n - 1].ended <= _SHORTEST_STAY_S
+            is_same = _never_left(time, stays[n - 1], spot.first, started, farthest)
 
         if is_same or is_stay:
             if not is_same:
@@ -159,6 +167,13 @@ def _is_stay(seen_seconds: int, way_in: Step, way_out: Step) -> bool:
         # A glimpse may be of somebody passing, unless the phone saw them come and go.
         before, after = 0.0, after * (way_in.is_seen and way_out.share_before == 1)
     return seen_seconds + before + after >= _SHORTEST_STAY_S
+
+
+@njit
+def _never_left(time: Integers, stay: Any, fix: int, started: int, farthest: float) -> bool:
+    """Whether the absence between a stay and a fix that is back there is too slight for a trip."""
+    is_stray = fix == stay.last_fix + 2 and time[fix] - time[fix - 2] < 2 * usual_seconds(farthest)
+    return is_stray or farthest <= _DRIFT_M or started - stay.ended <= _SHORTEST_STAY_S
 
 
 @njit

@@ -76,10 +76,17 @@ def _arrays(table: pa.Table) -> Arrays:
 
 def _offsets_if_ready(table: pa.Table) -> Integers | None:
     """Each person's rows, if they are together, in time order and usable. This spares a sort."""
-    runs = pc.run_end_encode(table["person_id"].combine_chunks(), run_end_type=pa.int64())
-    if len(runs.values.unique()) < len(runs.values):
+    ids, starts = table["person_id"], [np.array([0, len(table)])]
+
+    def find_starts(rows: slice) -> None:
+        own = ids[rows.start : rows.stop + 1]
+        changes = pc.indices_nonzero(pc.not_equal(own[1:], own[:-1]))
+        starts.append(changes.to_numpy().astype(np.int64) + rows.start + 1)
+
+    on_all_cores(find_starts, len(ids) - 1, len(ids) // 4 + 1)
+    offsets = np.unique(np.concatenate(starts))
+    if len(ids.take(offsets[:-1]).unique()) < len(offsets) - 1:
         return None
-    offsets = np.concatenate([[0], runs.run_ends.to_numpy()])
     arrays, verdicts = _arrays(table), []
 
     def work(people: slice) -> None:

@@ -62,6 +62,7 @@ def scan(fixes: Fixes, offsets: Integers) -> Scan:
     # The compiled code does not check its indices.
     if offsets[0] != 0 or offsets[-1] != len(fixes.lat) or (np.diff(offsets) < 1).any():
         raise ValueError("Offsets must span the points and give everybody at least one.")
+    fixes, offsets = Fixes(*map(_read_only, fixes)), _read_only(offsets)
     n_people = len(offsets) - 1
     faults = np.zeros(len(fixes.lat), np.int8)
     n_stays, n_days = np.zeros((2, n_people + 1), np.int64)
@@ -86,6 +87,13 @@ def scan(fixes: Fixes, offsets: Integers) -> Scan:
         _lists(n_days.cumsum(), [days[field.name] for field in _DAY], _DAY),
         faults,
     )
+
+
+def _read_only(array: NDArray[Any]) -> NDArray[Any]:
+    """Arrow's arrays are read-only, and Numba would compile again for those that are not."""
+    view = array.view()
+    view.flags.writeable = False
+    return view
 
 
 @entry_point
