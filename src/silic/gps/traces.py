@@ -89,7 +89,7 @@ def scan(fixes: Fixes, offsets: Integers) -> Scan:
     )
 
 
-def _read_only(array: NDArray[Any]) -> NDArray[Any]:
+def _read_only(array: Any) -> NDArray[Any]:
     """Arrow's arrays are read-only, and Numba would compile again for those that are not."""
     view = array.view()
     view.flags.writeable = False
