@@ -20,6 +20,9 @@ from silic.warehouse.build import build
 
 REQUIRED = "person_id, depart_time, arrive_time"
 COARSE = "if(dest_purpose in ('home', 'work'), dest_purpose, 'other') as dest_purpose"
+HIDDEN = ", ".join(
+    f"if({end} = 'home', {end}, null) as {end}" for end in ("origin_purpose", "dest_purpose")
+)
 
 
 def macro_auc(truth: np.ndarray, chances: np.ndarray) -> float:
@@ -56,6 +59,49 @@ def score_attributes(database: duckdb.DuckDBPyConnection, labels: Path, model: s
             f"(largest class {truth.mean(0).max():.3f})  "
             f"calibration error {calibration_error(truth, chances):.3f}  "
             f"worst share {100 * np.abs((chances - truth).mean(0)).max():.1f} points off"
+        )
+
+
+def score_purposes(database: duckdb.DuckDBPyConnection) -> None:
+    """Compare inferred purposes with `stated`, over the trips that do not go home."""
+    database.execute("""
+        create temporary table pairs as
+        select
+            person_id, replace(stated.dest_purpose, 'medical', 'personal_business') as truth,
+            trips.dest_purpose as guess, truths.activity as true_activity,
+            guesses.activity as guessed_activity
+        from int_silic__trips as trips
+        join stated using (person_id, trip_number)
+        join silic_activities as truths on stated.dest_purpose = truths.purpose
+        join silic_activities as guesses on trips.dest_purpose = guesses.purpose
+        where stated.dest_purpose != 'home'
+    """)
+    pairs = database.table("pairs").fetchnumpy()
+    levels = {"purpose": ("truth", "guess"), "activity": ("true_activity", "guessed_activity")}
+    for level, (truth, guess) in levels.items():
+        counts = np.unique(pairs[truth], return_counts=True)[1]
+        print(
+            f"  {level:<12} n {counts.sum()}  accuracy {np.mean(pairs[truth] == pairs[guess]):.3f}"
+            f" (largest class {counts.max() / counts.sum():.3f})"
+        )
+    for activity in np.unique(pairs["true_activity"]):
+        truth, guess = (pairs[column] == activity for column in levels["activity"])
+        print(
+            f"  {activity:<12} stated {truth.sum()}  inferred {guess.sum()}  "
+            f"precision {(truth & guess).sum() / max(guess.sum(), 1):.3f}  "
+            f"recall {guess[truth].mean():.3f}"
+        )
+    for employment, count, stated, inferred in database.sql("""
+        select employment, count(*), avg(stated::int), avg(inferred::int)
+        from (
+            select person_id, bool_or(truth = 'work') as stated, bool_or(guess = 'work') as inferred
+            from pairs group by person_id
+        )
+        join labels using (person_id)
+        where employment is not null group by employment order by employment
+    """).fetchall():
+        print(
+            f"  {employment:<12} n {count}  with work: stated {stated:.1%}  inferred {inferred:.1%}"
         )
 
 
@@ -106,6 +152,8 @@ def main(folder: Path, model: str | None, min_days: int) -> None:
             trips = database.read_csv(str(folder / "trips.csv"), all_varchar=True)
             trips.select(f"{REQUIRED}, dest_purpose").create("required")
             trips.select(f"{REQUIRED}, {COARSE}").create("coarse")
+            trips.select(f"* replace ({HIDDEN})").create("hidden")
+            trips.select(f"{REQUIRED}, distance_miles, {HIDDEN}").create("like_gps")
             trips.filter("isodow(depart_time::timestamp - interval 3 hour) < 6").create("weekdays")
         blind = Path(scratch, "blind.json")
         without_reward(model).save(blind)
@@ -116,6 +164,8 @@ def main(folder: Path, model: str | None, min_days: int) -> None:
             "Every column, with the reward hidden": everything | {"model": str(blind)},
             "Required columns only": {"trips": "required"},
             "Required columns, with purposes home, work and other": {"trips": "coarse"},
+            "Every column, with purposes inferred": everything | {"trips": "hidden"},
+            "Times and distances, with purposes inferred": {"trips": "like_gps"},
         }
         for title, inputs in cases.items():
             build(Settings(database=path, min_days=min_days, **{"model": model} | inputs))
@@ -124,6 +174,9 @@ def main(folder: Path, model: str | None, min_days: int) -> None:
                 score_attributes(database, folder / "labels.csv", model)
                 if "reward_model" in inputs:
                     score_rewards(database, model)
+                    database.execute("create table stated as from int_silic__trips")
+                if inputs["trips"] == "like_gps":
+                    score_purposes(database)
 
 
 if __name__ == "__main__":

@@ -4,7 +4,10 @@ Surveys of one day see neither the end of a night's stay nor what follows it. So
 read as single days, and a visit that lasts the night has no length.
 """
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from silic.attributes.features import Features
 from silic.purposes.visits import DAY, HOME, HOUR, Flags, Floats, Visits
@@ -31,7 +34,7 @@ def visit_features(visits: Visits) -> Features:
         "minutes": _log_minutes(visits.travel_seconds),
         "distance": np.log1p(visits.metres / 500),
     }
-    features = {
+    features: dict[str, NDArray[Any]] = {
         "stay.minutes": own["stay"],
         "stay.hours": stay / HOUR,
         "stay.is_brief": np.maximum(1 - stay / 900, 0),
@@ -58,7 +61,7 @@ def _log_minutes(seconds: Floats) -> Floats:
     return np.log(2 + seconds / 60)
 
 
-def _clock(name: str, seconds: Floats) -> dict[str, Floats]:
+def _clock(name: str, seconds: Floats) -> Features:
     turns = (seconds / DAY - np.floor(seconds / DAY)).astype(np.float32)
     features = {f"{name}.hour": 24 * turns}
     for cycles in (1, 2, 4):

@@ -52,7 +52,7 @@ def fit_purposes(
     folds = list(household_folds(household, seed))
     model, *fold_models = Parallel(n_jobs=-1)(
         delayed(_fit)(scaling, inputs[seen], labels[seen], seed)
-        for seen in [slice(None), *(np.isin(rows, train) for train, _ in folds)]
+        for seen in [np.ones(len(rows), bool), *(np.isin(rows, train) for train, _ in folds)]
     )
     codes = np.empty(len(visits), np.int64)
     for fold_model, (_, test) in zip(fold_models, folds, strict=True):

@@ -30,7 +30,8 @@ class PurposeModel(BaseModel):
 
         Person i's visits are rows offsets[i] to offsets[i + 1], in time order. They have `arrival`
         and `leaving` in local clock seconds, the `travel_seconds` and `metres` of the trip there,
-        `lat`, `lon`, `place` (0 for unknown) and `purpose`. Any of those may be null.
+        `lat`, `lon`, `place` (0 for unknown) and `purpose`. Any of those may be null. An optional
+        `covered_days` counts the days on which the person was observed, with or without trips.
         """
         stated = visits["purpose"].cast(pa.string())
         if not stated.null_count:

@@ -32,22 +32,11 @@ def settle(visits: Visits, chances: Floats) -> Integers:
     chances[:, _is_night_shift(visits)] = np.eye(len(PURPOSES))[:, [WORK]]
     chances[:, is_stated] = 0
     chances[visits.stated[is_stated], is_stated] = 1
-    is_duty = chances[WORK] + chances[SCHOOL] > 0.5
-
+    is_duty, is_placed = chances[WORK] + chances[SCHOOL] > 0.5, visits.place > 0
     # A person's visits with no place count together, as one site.
     keys, site = np.unique(visits.person << 32 | visits.place, return_inverse=True)
-    is_placed = visits.place > 0
-    is_shift = is_duty & ~(visits.stay < _SHORTEST_SHIFT)
-    n_days = _count_observed_days(visits)
-    needed = np.where(n_days < 4, 1, np.clip(np.ceil(n_days / 7), 2, 8))
-    recurs = _count_days(visits, site, is_shift) >= needed
-    stay = np.where(np.isnan(visits.stay), _SHORTEST_SHIFT, np.minimum(visits.stay, 12 * HOUR))
-    mostly_duty = np.bincount(site, np.where(is_duty, stay, -stay))[site] > 0
-    is_workplace = is_placed & recurs & mostly_duty
-    roves = _count_days(visits, visits.person, is_shift) >= np.maximum(
-        needed, _ROVING_SHARE * n_days
-    )
-    has_duty = roves | visits.anywhere(is_workplace | (recurs & ~is_placed) | (is_stated & is_duty))
+    is_workplace, has_duty = _find_duties(visits, site, is_duty)
+    has_duty |= visits.anywhere(is_stated & is_duty)
 
     # A place's visits tend to share a purpose, so each leans on their mean.
     pooled = np.stack([np.bincount(site, row) for row in chances]) / np.bincount(site)
@@ -64,6 +53,22 @@ def settle(visits: Visits, chances: Floats) -> Integers:
         [visits.stated, np.where(pooled[SCHOOL] > pooled[WORK], SCHOOL, WORK)[site], told, duty],
         chances.argmax(axis=0),
     )
+
+
+def _find_duties(visits: Visits, site: Integers, is_duty: Flags) -> tuple[Flags, Flags]:
+    """Whether each visit is to a place of work or study, and whether its person has a duty."""
+    is_placed, stay = visits.place > 0, visits.stay
+    is_shift = is_duty & ~(stay < _SHORTEST_SHIFT)
+    n_days = _count_observed_days(visits)
+    needed = np.where(n_days < 4, 1, np.clip(np.ceil(n_days / 7), 2, 8))
+    recurs = _count_days(visits, site, is_shift) >= needed
+    roves = _count_days(visits, visits.person, is_shift) >= np.maximum(
+        needed, _ROVING_SHARE * n_days
+    )
+    seconds = np.where(np.isnan(stay), _SHORTEST_SHIFT, np.minimum(stay, 12 * HOUR))
+    mostly_duty = np.bincount(site, np.where(is_duty, seconds, -seconds))[site] > 0
+    is_workplace = is_placed & recurs & mostly_duty
+    return is_workplace, roves | visits.anywhere(is_workplace | (recurs & ~is_placed))
 
 
 def _is_night_shift(visits: Visits) -> Flags:
@@ -85,7 +90,8 @@ def _is_night_shift(visits: Visits) -> Flags:
 def _count_observed_days(visits: Visits) -> Floats:
     """The length of each visit's diary. A long gap is taken to be mostly unobserved."""
     gaps = np.nan_to_num(visits.day - visits.neighbour(visits.day, -1))
-    return 1 + np.bincount(visits.person, np.clip(gaps, 0, 3))[visits.person]
+    spanned = 1.0 + np.bincount(visits.person, np.clip(gaps, 0, 3))[visits.person]
+    return np.fmax(visits.covered_days, spanned)
 
 
 def _count_days(visits: Visits, group: Integers, chosen: Flags) -> Integers:

@@ -55,6 +55,7 @@ class Visits:
     metres: Floats
     place: Integers  # within the person; 0 for unknown
     stated: Integers  # a position in PURPOSES, or UNKNOWN
+    covered_days: Floats  # the person's, if known: trips alone do not show days at home
 
     @classmethod
     def from_arrow(cls, visits: pa.RecordBatch, offsets: Integers) -> Self:
@@ -68,6 +69,9 @@ class Visits:
             metres=metres,
             place=visits["place"].fill_null(0).to_numpy().astype(np.int64),
             stated=purpose_codes(visits["purpose"]),
+            covered_days=as_floats(visits["covered_days"])
+            if "covered_days" in visits.schema.names
+            else np.full(len(visits), np.nan),
         )
 
     @property

@@ -9,7 +9,7 @@ import duckdb
 import numpy as np
 import pyarrow as pa
 
-from silic.attributes.features import INFERRED_SHARE, IS_AT_HOME, day_features
+from silic.attributes.features import day_features
 from silic.attributes.learning import (
     HIDDEN_SHARES,
     HIDDEN_SHARES_IF_INFERRED,
@@ -18,53 +18,28 @@ from silic.attributes.learning import (
 )
 from silic.attributes.model import Classes, Model
 from silic.errors import SilicError
-from silic.inputs.contract import Contract
+from silic.inputs.contract import CONTEXT, Contract
 from silic.inputs.landing import Reader, land
 from silic.inputs.values import is_given
 from silic.irl.diaries import Diaries, read_days
 from silic.irl.fit import fit_population
-from silic.purposes.learning import fit_purposes
-from silic.purposes.model import PurposeModel
 from silic.settings import Settings
-from silic.stages import person_offsets
 from silic.warehouse.build import build
 from silic.warehouse.prepare import declared_classes
+from silic.warehouse.training_copies import copy_people, learn_purposes
 
 MIN_HOUSEHOLDS = 10
-# Each is a way in which users' purposes are poorer than a survey's: SQL for the poorer purpose.
-_SOME_UNKNOWN = "if({purpose} in ('home', 'work') or {draw} >= 25, {purpose}, 'other')"
-_HOME_AND_WORK = "if({purpose} in ('home', 'work'), {purpose}, 'other')"
-_WITH_SCHOOL = "if({purpose} in ('home', 'work', 'school'), {purpose}, 'other')"
-_ACTIVITIES = "(select activity from silic_activities where purpose = {purpose})"
-BLURS = (_SOME_UNKNOWN, _SOME_UNKNOWN, _SOME_UNKNOWN, _HOME_AND_WORK, _WITH_SCHOOL, _ACTIVITIES)
-# Copies with inferred purposes. They differ in the features that training hides.
-N_INFERRED_COPIES = 3
-_WEEKEND_GROUPS = ("diary.", "hours.", "mode.", "duration.", "distance.")
-# Visit 0 is the place before a person's first trip.
-_VISITS = """
-    with trips as (
-        select
-            trips.*, given.origin_purpose,
-            if(given.lacks_purpose, null, given.dest_purpose) as purpose
-        from int_silic__trips as trips
-        join stg_silic__trips as given using (person_id, row_digest)
-        where given.left_out is null
-    ),
-    visits as (
-        select
-            person_id, trip_number as number, row_digest, purpose, travel_seconds, metres,
-            departure + coalesce(travel_seconds, 0) as arrival, next_departure as leaving
-        from trips
-        union all by name
-        select person_id, 0 as number, origin_purpose as purpose, departure as leaving
-        from trips where trip_number = 1
-    )
-    select
-        visits.*, 0 as place,
-        dense_rank() over (order by coalesce('h' || household_id, 'p' || person_id)) as household
-    from visits join int_silic__people using (person_id)
-    order by person_id, number
-"""
+_DAY = ("diary.", "hours.", "mode.", "duration.", "distance.")
+_HOME = tuple(f"{name}." for name in CONTEXT)
+# Whether a network scores weekdays, whether their purposes are inferred, and what it reads. The
+# reward and the context count once, on the weekdays. Rewards fitted to GPS see days at home, which
+# no surveyed traveller has, so they are not read beside inferred purposes.
+_NETWORKS = {
+    "weekday": (True, False, (*_DAY, *_HOME, "reward.")),
+    "weekend": (False, False, _DAY),
+    "inferred_weekday": (True, True, (*_DAY, *_HOME)),
+    "inferred_weekend": (False, True, _DAY),
+}
 
 
 def train(
@@ -79,8 +54,8 @@ def train(
             classes = _land_labels(connection, settings, labels)
             model = _fit_prior(connection, name)
             report("Learning purposes")
-            purposes, purpose_score = _learn_purposes(connection, model.purposes, settings.seed)
-            _blur_trips(connection, settings.seed)
+            purposes, purpose_score = learn_purposes(connection, model.purposes, settings.seed)
+            copy_people(connection, settings.seed)
 
         report("Fitting rewards, with purposes as given, blurred and inferred")
         model.save(Path(scratch, "prior.json"))
@@ -95,41 +70,27 @@ def train(
         with duckdb.connect(settings.database) as connection:
             examples, is_weekday, is_inferred = _read_examples(connection, classes)
 
-    stated, inferred = (
-        [examples.take(copies & days) for days in (is_weekday, ~is_weekday)]
-        for copies in (~is_inferred, is_inferred)
-    )
-    if rare := _rare_class(stated[0], classes):
+    if rare := _rare_class(examples.take(is_weekday), classes):
         raise SilicError(
             f"labels: fewer than {MIN_HOUSEHOLDS} households in {labels} have {rare}, a weekday "
             "of trips and a weight above zero. Add labels, or leave that attribute's column out."
         )
     parts: dict[str, Any] = {"classes": classes, "purposes": purposes}
     card: dict[str, Any] = {"seed": settings.seed, "purposes": purpose_score}
-    for kind, (weekdays, weekends) in {"stated": stated, "inferred": inferred}.items():
-        prefix, hidden_shares = "", HIDDEN_SHARES
-        if kind == "inferred":
-            prefix, hidden_shares = "inferred_", HIDDEN_SHARES_IF_INFERRED
-            weekdays, weekends = _without_reward(weekdays), _without_reward(weekends)
-        report(f"Training on weekdays, with purposes {kind}")
-        parts[f"{prefix}weekday"], card[f"{prefix}weekday"] = fit_network(
-            weekdays, classes, settings.seed, hidden_shares=hidden_shares
+    for part, (weekday, inferred, groups) in _NETWORKS.items():
+        own = examples.take((is_weekday == weekday) & (is_inferred == inferred))
+        if _rare_class(own, classes):
+            continue
+        report(f"Training on {part.replace('_', ' ')}s")
+        parts[part], card[part] = fit_network(
+            own._replace(features={n: x for n, x in own.features.items() if n.startswith(groups)}),
+            classes,
+            settings.seed,
+            as_evidence=not weekday,
+            hidden_shares=HIDDEN_SHARES_IF_INFERRED if inferred else HIDDEN_SHARES,
         )
-        if not _rare_class(weekends, classes):
-            report(f"Training on weekends, with purposes {kind}")
-            # The reward and the context have been counted on the weekdays.
-            own = {n: x for n, x in weekends.features.items() if n.startswith(_WEEKEND_GROUPS)}
-            parts[f"{prefix}weekend"], card[f"{prefix}weekend"] = fit_network(
-                weekends._replace(features=own), classes, settings.seed, True, hidden_shares
-            )
     shares = {attribute: scores["class_shares"] for attribute, scores in card["weekday"].items()}
     return model.model_copy(update=parts | {"class_shares": shares, "card": card})
-
-
-def _without_reward(examples: Examples) -> Examples:
-    """Rewards fitted to GPS also see days at home, which no surveyed traveller has."""
-    kept = {n: x for n, x in examples.features.items() if not n.startswith("reward.")}
-    return examples._replace(features=kept)
 
 
 def _land_labels(connection: duckdb.DuckDBPyConnection, settings: Settings, labels: str) -> Classes:
@@ -173,66 +134,6 @@ def _fit_prior(connection: duckdb.DuckDBPyConnection, name: str) -> Model:
     )
 
 
-def _learn_purposes(
-    connection: duckdb.DuckDBPyConnection, default: PurposeModel, seed: int
-) -> tuple[PurposeModel, dict[str, Any]]:
-    """Also make `inferred_trips`: the survey as it would be with only home stated."""
-    visits = pa.concat_batches(connection.sql(_VISITS).to_arrow_table().to_batches())
-    household = visits["household"].to_numpy()
-    model, inferred, score = fit_purposes(visits, person_offsets(visits), household, seed, default)
-    ids = visits.select(["person_id", "number", "row_digest"])
-    connection.register("inferred", pa.table(ids.append_column("purpose", inferred)))
-    connection.execute("""
-        create table inferred_trips as
-        select
-            person_id, row_digest, purpose as inferred_dest,
-            lag(purpose) over (partition by person_id order by number) as inferred_origin
-        from inferred
-        qualify number > 0
-    """)
-    return model, score
-
-
-def _blur_trips(connection: duckdb.DuckDBPyConnection, seed: int) -> None:
-    """Make a copy of each labelled person as they are, for each of BLURS, and as inferred."""
-    ends = []
-    for copy, blur in enumerate(["{purpose}", *BLURS]):
-        draw = f"md5_number_lower(concat({seed}, {copy}, person_id, depart_time)) % 100"
-        origin, dest = (
-            blur.format(purpose=f"{end}_purpose", draw=draw) for end in ("origin", "dest")
-        )
-        ends.append((f"case when origin_purpose is not null then {origin} end", dest))
-    ends += [("inferred_origin", "inferred_dest")] * N_INFERRED_COPIES
-    copies = [
-        f"""
-            select
-                '{copy} ' || person_id as person_id, depart_time, arrive_time, mode, distance_miles,
-                {origin} as origin_purpose, {dest} as dest_purpose
-            from stg_silic__trips
-            join inferred_trips using (person_id, row_digest)
-            semi join labels using (person_id)
-            where left_out is null
-        """
-        for copy, (origin, dest) in enumerate(ends)
-    ]
-    connection.execute(f"create table training_trips as {' union all '.join(copies)}")
-    connection.execute(f"""
-        create table training_persons as
-        select
-            people.* exclude (person_id, home_zone), labels.* exclude (person_id),
-            copy || ' ' || person_id as person_id, copy > {len(BLURS)} as is_inferred,
-            copy in (0, {len(BLURS) + 1}) as is_original,
-            dense_rank() over (order by person_id) as person,
-            dense_rank() over (order by coalesce('h' || household_id, 'p' || person_id))
-                as household
-        from int_silic__people as people
-        join labels using (person_id)
-        cross join range({len(copies)}) as copies (copy)
-    """)
-    if not connection.sql("from training_trips limit 1").fetchall():
-        raise SilicError("labels: no person_id is also in trips. Give both the same ids.")
-
-
 def _read_examples(
     connection: duckdb.DuckDBPyConnection, classes: Classes
 ) -> tuple[Examples, np.typing.NDArray[np.bool_], np.typing.NDArray[np.bool_]]:
@@ -258,10 +159,11 @@ def _read_examples(
         for attribute, names in classes.items()
     }
     others = map(column, ("person", "household", "weight", "is_original"))
-    features = {
-        n: x for n, x in day_features(days).items() if n not in (IS_AT_HOME, INFERRED_SHARE)
-    }
-    return Examples(features, labels, *others), column("is_weekday"), column("is_inferred")
+    return (
+        Examples(day_features(days), labels, *others),
+        column("is_weekday"),
+        column("is_inferred"),
+    )
 
 
 def _rare_class(examples: Examples, classes: Classes) -> str | None:
