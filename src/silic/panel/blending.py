@@ -3,6 +3,7 @@
 import numpy as np
 from pydantic import BaseModel, FiniteFloat
 
+from silic.panel.inputs import MIN_PEOPLE
 from silic.panel.people import Floats, Integers
 from silic.panel.softmax import Problem, centred_log, fit_softmax, linear_logits, softmax
 
@@ -27,8 +28,8 @@ class Blend(BaseModel):
 
 
 def fit_blend(logits: Floats, answers: Floats, labels: Integers, weights: Floats) -> Blend | None:
-    """`logits` must be out of fold, and everybody has an answer. None if the answers add nothing."""
-    if not len(labels):
+    """Fit to people with an answer and out-of-fold `logits`. None if the answers add nothing."""
+    if len(labels) < MIN_PEOPLE:
         return None
     n_classes = logits.shape[1]
     said = _answer_logits(answers)
@@ -40,7 +41,6 @@ def fit_blend(logits: Floats, answers: Floats, labels: Integers, weights: Floats
     confusions, slopes = fit_softmax(
         Problem(logits, *_parts(logits, said - usual), labels, weights),
         np.full(1 + n_classes, CONFUSION_SIGMA),
-        np.minimum(np.arange(1 + n_classes), 1),
         np.array(SLOPE_SIGMAS),
     )
     return Blend(
@@ -55,5 +55,6 @@ def _answer_logits(answers: Floats) -> Floats:
 
 
 def _parts(logits: Floats, said: Floats) -> tuple[Floats, Floats]:
+    # A sure answer's logits span about 4.
     inputs = np.column_stack([np.ones(len(said)), said / 4])
     return inputs, np.stack([logits, said], axis=2)

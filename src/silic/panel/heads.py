@@ -7,16 +7,18 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, FiniteFloat
 
 from silic.panel.census import zone_prior
-from silic.panel.inputs import MIN_PEOPLE, prior_of
+from silic.panel.inputs import MIN_PEOPLE, prior_sigma
 from silic.panel.people import Floats, Integers, People
 from silic.panel.softmax import Problem, centred_log, fit_softmax, linear_logits
 
 # Prior widths: of the class mix, of a separate survey's difference in it, and of the slopes.
 MIX_SIGMA = 0.3
 PANEL_SIGMA = 0.3
-SLOPE_SIGMAS = (0.15, 0.15, 0.3)
+SLOPE_SIGMAS = (0.2, 0.5, 0.3)
 # With no embedded model to lean on, the labels must say more.
 UNAIDED_MIX_SIGMA = 1.5
+# The base shares count as this many labels, which is about what MIX_SIGMA implies.
+MIX_PEOPLE = 30
 
 
 class Evidence(NamedTuple):
@@ -73,24 +75,23 @@ def fit_head(
     usual_zone = zones.mean(axis=0) if has_zones else np.zeros(n_classes)
     offsets, opinions = _opinions(evidence, usual_zone)
 
-    priors = [("mix", MIX_SIGMA if base_shares else UNAIDED_MIX_SIGMA), ("panel", PANEL_SIGMA)]
-    priors += [prior_of(name) for name, is_read in zip(features, read, strict=True) if is_read]
-    groups, sigmas = map(np.array, zip(*priors, strict=True))
-    columns = np.array([True, True, *read])
+    mix_sigma = MIX_SIGMA if base_shares else UNAIDED_MIX_SIGMA
+    sigmas = np.array([mix_sigma, PANEL_SIGMA, *map(prior_sigma, features)])
+    # The weights learned from a handful of people would be a copy of their profiles.
+    columns = np.array([True, True, *(is_read and len(labels) >= MIN_PEOPLE for is_read in read)])
     inputs = evidence.inputs if columns.all() else evidence.inputs.compress(columns, axis=1)
     weights = household_weights(evidence.household, labels, n_classes)
     coefficients = np.zeros((len(columns), n_classes))
     coefficients[columns], slopes = fit_softmax(
         Problem(offsets + usual_zone, inputs, opinions, labels, weights),
-        sigmas,
-        np.unique(groups, return_inverse=True)[1],
+        sigmas[columns],
         np.array(SLOPE_SIGMAS),
     )
     coefficients[0] += usual_zone
     if not has_zones and len(labels) >= MIN_PEOPLE:
         # The labels have taught the local mix, which a later census must not add a second time.
         base = np.array(base_shares or np.full(n_classes, 1 / n_classes))
-        mix = np.bincount(labels, minlength=n_classes) + base / (0.2 * MIX_SIGMA**2)
+        mix = np.bincount(labels, minlength=n_classes) + base * MIX_PEOPLE
         usual_zone = centred_log(mix) - centred_log(base)
     return Head(
         coefficients=coefficients.round(6).tolist(),

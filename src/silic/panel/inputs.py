@@ -1,7 +1,5 @@
 """What a refinement reads: a person's profile, the embedded model's opinions, and the household."""
 
-from typing import NamedTuple
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -11,7 +9,7 @@ from silic.inputs.contract import CONTEXT
 from silic.panel.people import People
 from silic.panel.softmax import centred_log
 
-# A saved mean or spread is never that of fewer people.
+# No mean, spread or feature's weight is saved from fewer people.
 MIN_PEOPLE = 11
 # Names that start so are missing without household ids.
 HOUSEHOLD = ("household.", "others.", "gap.")
@@ -20,22 +18,15 @@ HOUSEHOLD = ("household.", "others.", "gap.")
 _SIGMAS = {
     "household.": 0.25,
     "others.": 0.1,
-    "gap.": 0.025,
+    "gap.": 0.03,
     "embedded.": 0.1,
     **{f"{name}.": 0.15 for name in CONTEXT},
-    "": 0.03,
+    "": 0.035,
 }
 
 
-class Prior(NamedTuple):
-    group: str
-    sigma: float
-
-
-def prior_of(feature: str) -> Prior:
-    start = next(start for start in _SIGMAS if feature.startswith(start))
-    parts = feature.split(".")
-    return Prior(".".join(parts[: 2 if parts[0] == "weekday" else 1]), _SIGMAS[start])
+def prior_sigma(feature: str) -> float:
+    return next(sigma for start, sigma in _SIGMAS.items() if feature.startswith(start))
 
 
 def gather_features(people: People) -> Features:

@@ -7,8 +7,8 @@ import numpy as np
 from silic.panel.people import Floats, Integers
 
 N_ROUNDS = 3
-# A group's stated prior width counts as much as this many well-measured weights.
-PRIOR_STRENGTH = 4.0
+# A stated prior width counts as much as this many well-measured weights.
+PRIOR_STRENGTH = 3.0
 _SOLVER = {"maxiter": 100, "gtol": 1e-2, "ftol": 1e-9}
 
 
@@ -41,29 +41,33 @@ def centred_log(probabilities: Floats) -> Floats:
     return logs - logs.mean(axis=-1, keepdims=True)
 
 
-def fit_softmax(
-    problem: Problem, sigmas: Floats, groups: Integers, slope_sigmas: Floats
-) -> tuple[Floats, Floats]:
+def fit_softmax(problem: Problem, sigmas: Floats, slope_sigmas: Floats) -> tuple[Floats, Floats]:
     """The likeliest coefficients and slopes, given the prior widths of inputs and opinions.
 
-    The inputs of a group widen or narrow together, by MacKay's evidence updates. That needs no
-    validation set, so it reads only these labels.
+    A width grows where the labels show a strong effect and shrinks where they show none, by
+    MacKay's evidence updates. That needs no validation set, so it reads only these labels.
     """
     n_classes = problem.offsets.shape[1]
     coefficients, slopes = np.zeros((len(sigmas), n_classes)), np.zeros(len(slope_sigmas))
-    widths = sigmas
+    widths, slope_widths = sigmas, slope_sigmas
     for _ in range(N_ROUNDS):
-        coefficients, slopes, measured = _solve(problem, widths, slope_sigmas, coefficients, slopes)
-        squares = np.bincount(groups, np.square(coefficients).sum(axis=1) / sigmas**2)
-        counts = np.bincount(groups, measured) * (n_classes - 1)
-        widths = sigmas * np.sqrt((squares + PRIOR_STRENGTH) / (counts + PRIOR_STRENGTH))[groups]
+        coefficients, slopes, measured, slopes_measured = _solve(
+            problem, widths, slope_widths, coefficients, slopes
+        )
+        squares = np.square(coefficients).sum(axis=1)
+        widths = _updated(sigmas, squares, measured * (n_classes - 1))
+        slope_widths = _updated(slope_sigmas, slopes**2, slopes_measured)
     return coefficients, slopes
+
+
+def _updated(sigmas: Floats, squares: Floats, n_measured: Floats) -> Floats:
+    return np.sqrt((squares + PRIOR_STRENGTH * sigmas**2) / (n_measured + PRIOR_STRENGTH))
 
 
 def _solve(
     problem: Problem, sigmas: Floats, slope_sigmas: Floats, coefficients: Floats, slopes: Floats
-) -> tuple[Floats, Floats, Floats]:
-    """Improve the weights, and say how far the data, not the prior, settles each input's."""
+) -> tuple[Floats, Floats, Floats, Floats]:
+    """Improve the weights, and say how far the data, not the prior, settles each."""
     from scipy.linalg.lapack import dtrtri
     from scipy.optimize import minimize
 
@@ -97,4 +101,5 @@ def _solve(
 
     start = np.zeros(coefficients.size + slopes.size)
     best = minimize(loss, start, jac=True, method="L-BFGS-B", options=_SOLVER)
-    return *moved(best.x), 1 - np.square(whiten).sum(axis=0) / sigmas**2
+    measured = np.maximum(1 - np.square(whiten).sum(axis=0) / sigmas**2, 0)
+    return *moved(best.x), measured, 1 - (slope_steps / slope_sigmas) ** 2
