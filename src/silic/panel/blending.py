@@ -27,7 +27,9 @@ class Blend(BaseModel):
         return np.where(np.isnan(blended), logits, blended)
 
 
-def fit_blend(logits: Floats, answers: Floats, labels: Integers, weights: Floats) -> Blend | None:
+def fit_blend(
+    logits: Floats, answers: Floats, labels: Integers, household: Integers
+) -> Blend | None:
     """Fit to people with an answer and out-of-fold `logits`. None if the answers add nothing."""
     if len(labels) < MIN_PEOPLE:
         return None
@@ -35,13 +37,16 @@ def fit_blend(logits: Floats, answers: Floats, labels: Integers, weights: Floats
     said = _answer_logits(answers)
     usual = said.mean(axis=0)
     errors = np.eye(n_classes)[labels] - softmax(logits)
-    gains = weights * (errors * (said - usual)).sum(axis=1)
-    if gains.sum() <= MIN_Z * np.sqrt(gains**2 @ (1 / weights)) + 1e-6:
+    # A household's members err together, so they count as one observation.
+    own = np.unique(household, return_inverse=True)[1]
+    gains = np.bincount(own, (errors * (said - usual)).sum(axis=1))
+    if gains.sum() <= MIN_Z * np.sqrt(gains @ gains) + 1e-6:
         return None
     confusions, slopes = fit_softmax(
-        Problem(logits, *_parts(logits, said - usual), labels, weights),
+        Problem(logits, *_parts(logits, said - usual), labels),
         np.full(1 + n_classes, CONFUSION_SIGMA),
         np.array(SLOPE_SIGMAS),
+        n_biases=1,
     )
     return Blend(
         usual_answer=usual.round(6).tolist(),

@@ -28,7 +28,6 @@ class Evidence(NamedTuple):
     embedded: Floats  # logits; those of the base shares where the embedded model has no opinion
     zone: Floats  # the logits of the home zone's shares less those of the base shares, or NaN
     repeated: Floats  # 0 for a diary of one weekday, nearing 1 for a long one
-    household: Integers
 
     @classmethod
     def gather(
@@ -40,10 +39,10 @@ class Evidence(NamedTuple):
         zone = centred_log(zone_prior(people.zone_shares.get(attribute, unknown), base_shares))
         repeated = np.nan_to_num(people.profile.get("days.repeated", unknown[:, 0])).astype(float)
         embedded = np.where(np.isnan(embedded), base, embedded)
-        return cls(inputs, embedded, zone - base, repeated, people.household)
+        return cls(inputs, embedded, zone - base, repeated)
 
     def take(self, rows: NDArray[np.bool_]) -> "Evidence":
-        return Evidence(*(values[rows] for values in self))
+        return self._make(values[rows] for values in self)
 
 
 class Head(BaseModel):
@@ -80,12 +79,12 @@ def fit_head(
     # The weights learned from a handful of people would be a copy of their profiles.
     columns = np.array([True, True, *(is_read and len(labels) >= MIN_PEOPLE for is_read in read)])
     inputs = evidence.inputs if columns.all() else evidence.inputs.compress(columns, axis=1)
-    weights = household_weights(evidence.household, labels, n_classes)
     coefficients = np.zeros((len(columns), n_classes))
     coefficients[columns], slopes = fit_softmax(
-        Problem(offsets + usual_zone, inputs, opinions, labels, weights),
+        Problem(offsets + usual_zone, inputs, opinions, labels),
         sigmas[columns],
         np.array(SLOPE_SIGMAS),
+        n_biases=2,
     )
     coefficients[0] += usual_zone
     if not has_zones and len(labels) >= MIN_PEOPLE:
@@ -98,17 +97,6 @@ def fit_head(
         slopes=slopes.round(6).tolist(),
         usual_zone=usual_zone.round(6).tolist(),
     )
-
-
-def household_weights(household: Integers, labels: Integers, n_classes: int) -> Floats:
-    """One over the design effect: two people with one income are one observation, not two."""
-    own = np.unique(household, return_inverse=True)[1]
-    sizes = np.bincount(own)
-    alike = np.bincount(own * n_classes + labels)
-    chance = np.square(np.bincount(labels) / max(len(labels), 1)).sum()
-    pairs = sizes @ (sizes - 1)
-    correlation = (alike @ (alike - 1) - chance * pairs) / ((1 - chance) * pairs + 1)
-    return 1 / (1 + (sizes[own] - 1) * np.clip(correlation, 0, 1))
 
 
 def _opinions(evidence: Evidence, usual_zone: Floats) -> tuple[Floats, Floats]:

@@ -51,7 +51,7 @@ def profile_people(days: pa.RecordBatch, offsets: NDArray[np.int64]) -> Features
         gaps = daily[name] - np.repeat(profile[f"weekday.{name}"], lengths)
         profile[f"variation.{name}"] = np.sqrt(mean(np.abs(gaps), is_weekday, 2))
     n_weekdays = np.add.reduceat(is_weekday, offsets[:-1], dtype=np.float32)
-    profile["days.repeated"] = 1 - 1 / np.maximum(n_weekdays, 1)
+    profile["days.repeated"] = (1 - 1 / np.maximum(n_weekdays, 1)).astype(np.float32)
     return profile | personal
 
 

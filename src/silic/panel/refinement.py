@@ -10,7 +10,7 @@ from pydantic import BaseModel, FiniteFloat, model_validator
 from silic.attributes.network import Scaling
 from silic.panel.blending import Blend, fit_blend
 from silic.panel.census import apply_prior
-from silic.panel.heads import Evidence, Head, fit_head, household_weights
+from silic.panel.heads import Evidence, Head, fit_head
 from silic.panel.inputs import HOUSEHOLD, choose_scaling, gather_features, standardised
 from silic.panel.people import N_FOLDS, Flags, Floats, Integers, People, household_folds
 from silic.panel.softmax import softmax
@@ -38,7 +38,7 @@ class Refinement(BaseModel):
     def _check_shapes(self) -> Self:
         features = self.scaling.features
         # The compiled code does not check its indices.
-        shapes = [
+        shapes: list[tuple[object, object]] = [
             (np.shape(x), (len(features),)) for x in (self.scaling.centres, self.scaling.spreads)
         ]
         for attribute in {*self.classes, *self.learned}:
@@ -154,8 +154,8 @@ def _learn(
     def blend(hidden: frozenset[int]) -> Blend | None:
         # The hidden fold's labels must not shape the logits that its blend learns from, either.
         rows = is_scored & ~np.isin(folds, list(hidden))
-        weights = household_weights(people.household[rows], labels[rows], answers.shape[1])
-        return fit_blend(out_of_fold(rows, hidden), answers[rows], labels[rows], weights)
+        unseen = out_of_fold(rows, hidden)
+        return fit_blend(unseen, answers[rows], labels[rows], people.household[rows])
 
     nothing: frozenset[int] = frozenset()
     logits = out_of_fold(np.ones(len(labels), bool), nothing)
