@@ -42,7 +42,7 @@ class Evidence(NamedTuple):
         return cls(inputs, embedded, zone - base, repeated)
 
     def take(self, rows: NDArray[np.bool_]) -> "Evidence":
-        return self._make(values[rows] for values in self)
+        return Evidence(self.inputs[rows], *(values[rows] for values in self[1:]))
 
 
 class Head(BaseModel):
