@@ -3,6 +3,7 @@
 import numpy as np
 from pydantic import BaseModel, FiniteFloat
 
+from silic.panel.inputs import MIN_PEOPLE
 from silic.panel.people import Floats, Integers
 from silic.panel.softmax import Problem, centred_log, fit_softmax, linear_logits, softmax
 
@@ -26,22 +27,26 @@ class Blend(BaseModel):
         return np.where(np.isnan(blended), logits, blended)
 
 
-def fit_blend(logits: Floats, answers: Floats, labels: Integers, weights: Floats) -> Blend | None:
-    """`logits` must be out of fold, and everybody has an answer. None if the answers add nothing."""
-    if not len(labels):
+def fit_blend(
+    logits: Floats, answers: Floats, labels: Integers, household: Integers
+) -> Blend | None:
+    """Fit to people with an answer and out-of-fold `logits`. None if the answers add nothing."""
+    if len(labels) < MIN_PEOPLE:
         return None
     n_classes = logits.shape[1]
     said = _answer_logits(answers)
     usual = said.mean(axis=0)
     errors = np.eye(n_classes)[labels] - softmax(logits)
-    gains = weights * (errors * (said - usual)).sum(axis=1)
-    if gains.sum() <= MIN_Z * np.sqrt(gains**2 @ (1 / weights)) + 1e-6:
+    # A household's members err together, so they count as one observation.
+    own = np.unique(household, return_inverse=True)[1]
+    gains = np.bincount(own, (errors * (said - usual)).sum(axis=1))
+    if gains.sum() <= MIN_Z * np.sqrt(gains @ gains) + 1e-6:
         return None
     confusions, slopes = fit_softmax(
-        Problem(logits, *_parts(logits, said - usual), labels, weights),
+        Problem(logits, *_parts(logits, said - usual), labels),
         np.full(1 + n_classes, CONFUSION_SIGMA),
-        np.minimum(np.arange(1 + n_classes), 1),
         np.array(SLOPE_SIGMAS),
+        n_biases=1,
     )
     return Blend(
         usual_answer=usual.round(6).tolist(),
@@ -55,5 +60,6 @@ def _answer_logits(answers: Floats) -> Floats:
 
 
 def _parts(logits: Floats, said: Floats) -> tuple[Floats, Floats]:
+    # A sure answer's logits span about 4.
     inputs = np.column_stack([np.ones(len(said)), said / 4])
     return inputs, np.stack([logits, said], axis=2)
