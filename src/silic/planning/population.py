@@ -66,7 +66,7 @@ class Population:
         self._chances = chances
         self._labels = np.full((len(chances), len(classes) + 1), -1, np.int16)
         self._labels[:, :-1] = _matrix(people["labels"], len(classes), -1)
-        self._has_label = (self._labels >= 0).any(axis=1)
+        self._has_label: Flags = self._labels.max(axis=1) >= 0
         self.is_corrected = self.has_enough_labels(self.by_household)
         self._labels[:, self._attribute[~self.is_corrected]] = -1
 
