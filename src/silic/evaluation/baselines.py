@@ -88,9 +88,12 @@ def _select(train: Floats, labels: Integers, test: Floats, percent: int) -> tupl
 def _classifier(learner: str, fewest: int, seed: int) -> Any:
     if learner == "svm":
         from sklearn.calibration import CalibratedClassifierCV
+        from sklearn.multiclass import OneVsRestClassifier
         from sklearn.svm import SVC
 
-        return CalibratedClassifierCV(SVC(), cv=min(5, fewest), ensemble=False)
+        # A plain SVC ignores small classes, and its votes calibrate badly.
+        svm = OneVsRestClassifier(SVC(class_weight="balanced"))
+        return CalibratedClassifierCV(svm, cv=min(5, fewest), ensemble=False)
     if learner == "xgboost":
         from xgboost import XGBClassifier
 

@@ -84,7 +84,8 @@ def _tables(rows: list[Row]) -> dict[str, tuple[str, list[Row], Sequence[str]]]:
 
     def of(experiment: str) -> list[Row]:
         own = [row for row in rows if row["experiment"] == experiment]
-        return sorted(own, key=lambda row: [None, *_TITLES].index(row["method"]))
+        seen = [None, *_TITLES, *dict.fromkeys(row[name] for row in own for name in KEY[2:4])]
+        return sorted(own, key=lambda row: [seen.index(row[name]) for name in KEY[1:4]])
 
     scores = [row for row in of(PAPER_SPLIT) if row["metric"] in (*_OVERALL, *CLASS_METRICS)]
     reasonings = [

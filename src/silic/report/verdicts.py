@@ -20,7 +20,7 @@ _GRADES = (
     (0.60, "weak", "Only a little better than guessing. Do not rely on the probabilities alone."),
     (0.00, "poor", "Hardly better than guessing. Do not use these predictions."),
 )
-_CORRECTED = "The estimates below are corrected by your labels, so their intervals allow for this."
+_CORRECTED = "The overall estimates below hold, since your labels correct them."
 
 
 class Verdict(NamedTuple):
@@ -83,4 +83,4 @@ def _without_labels(facts: Facts, attribute: str) -> Verdict:
 
 
 def _grade(auc: float) -> tuple[str, str]:
-    return next((grade, advice) for least, grade, advice in _GRADES if auc >= least)
+    return next((grade, advice) for least, grade, advice in _GRADES if round(auc, 2) >= least)
