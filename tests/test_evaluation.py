@@ -19,7 +19,10 @@ GENDER = {"gender": ["female", "male"]}
 
 @pytest.fixture
 def only_svm(monkeypatch):
+    """As without the extra, and with short curves."""
     monkeypatch.setattr(baselines, "find_spec", lambda name: None)
+    for module in ("experiments", "paper"):
+        monkeypatch.setattr(f"silic.evaluation.{module}.PERCENTS", (40, 100))
 
 
 def sample(n, n_noise=4):
