@@ -1,5 +1,5 @@
 name: silic
-version: "0.1.0"
+version: "0.2.0"
 require-dbt-version: [">=1.11.0", "<2.0.0"]
 profile: silic
 
@@ -10,8 +10,19 @@ flags:
   send_anonymous_usage_stats: false
 
 on-run-end:
+  - "{{ silic.silic_record_failure(results) }}"
   - "{{ silic.silic_summary(results) }}"
 
+# In another project, whose profile has another name, the tables keep to a schema of their own.
 models:
   silic:
     +materialized: table
+    +schema: "{{ (none if target.profile_name == 'silic' else 'silic') | as_native }}"
+    marts:
+      +materialized: "{{ 'silic_mart' if target.type == 'duckdb' else 'table' }}"
+
+seeds:
+  silic:
+    +schema: "{{ (none if target.profile_name == 'silic' else 'silic') | as_native }}"
+    demo:
+      +enabled: "{{ (target.profile_name == 'silic') | as_bool }}"

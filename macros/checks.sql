@@ -1,12 +1,17 @@
-{# Raise the landing step's complaint. A Python model cannot, without a traceback. #}
-{% macro silic_stop_on_landing_error() %}
-    {%- for row in silic.silic_read('stg_silic__landing', 'error', 'where error is not null') -%}
-        {{- exceptions.raise_compiler_error(row[0]) -}}
-    {%- endfor -%}
+{# Raise a Python model's complaint. The model itself cannot, without a traceback. #}
+{% macro silic_stop_on_error() %}
+    {%- if execute and target.type == 'duckdb' -%}
+        {%- set error = run_query("select cast(getvariable('silic_error') as text)").rows[0][0] -%}
+        {%- if error -%}
+            {%- do run_query('reset variable silic_error') -%}
+            {{- exceptions.raise_compiler_error(error) -}}
+        {%- endif -%}
+    {%- endif -%}
 {% endmacro %}
 
 
-{# A few unknown or missing purposes are problems. Many would give everybody wrong days. #}
+{# A few unknown purposes are problems, and many would give everybody wrong days. Missing ones can
+   be inferred only around a known home. #}
 {% macro silic_stop_on_unknown_purposes() %}
     {%- set unknown = silic.silic_read(
         'stg_silic__terms',
@@ -15,7 +20,8 @@
     ) -%}
     {%- set total = silic.silic_read(
         'stg_silic__terms',
-        'sum(n_destinations), sum(case when meaning is null then n_destinations else 0 end)'
+        'sum(n_destinations), sum(case when meaning is null then n_destinations else 0 end), '
+        ~ "sum(case when meaning = 'home' then n_destinations else 0 end)"
     ) -%}
     {%- if unknown and unknown[0][2] * 10 > total[0][0] -%}
         {%- set mapping, counts = {}, [] -%}
@@ -29,10 +35,10 @@
             ~ 'Set silic_purposes (--purposes) to ' ~ tojson(mapping) ~ '\n'
             ~ 'with each ? one of: ' ~ silic.silic_purposes() | join(', ') ~ '.'
         ) -}}
-    {%- elif total and total[0][1] * 2 > total[0][0] -%}
+    {%- elif total and total[0][0] and total[0][1] * 2 > total[0][0] and not total[0][2] and not silic.silic_fact('has_coordinates') -%}
         {{- exceptions.raise_compiler_error(
             'trips: column dest_purpose is missing in ' ~ total[0][1] ~ ' of ' ~ total[0][0]
-            ~ ' rows. Mark the trips to home and to work, and write other for the rest.'
+            ~ ' rows. Mark at least the trips to home, or add origin_lat, origin_lon, dest_lat and dest_lon.'
         ) -}}
     {%- endif -%}
 {% endmacro %}

@@ -7,7 +7,8 @@
     {%- set escort = "own_dest_purpose = 'escort' and second between {} and {}" -%}
     {%- set features = {
         'n_trips': 'count(own_second)',
-        'first_activity': 'min(case when own_second is not null then number_and_origin end) % 8',
+        'n_inferred_trips': count_if.format("is_inferred and own_dest_purpose != 'home'"),
+        'first_activity': 'min(case when second >= %s then number_and_origin end) %% 8' % silic.silic_day_start(),
         'second_of_first_departure': 'min(own_second)',
         'second_of_last_departure': 'max(own_second)',
         'second_of_going_to_work': 'min(case when dest_activity = 1 then own_second end)',

@@ -1,11 +1,13 @@
 {# The attributes, each with its classes: name, probability column and position in the list. #}
 {% macro silic_attributes() %}
     {%- set attributes = {} -%}
-    {%- for attribute, class in silic.silic_read('silic_attributes', 'attribute, class', 'order by position') -%}
-        {%- do attributes.setdefault(attribute, []).append({
-            'name': class,
-            'column': modules.re.sub('\\W+', '_', ('p_' ~ attribute ~ '_' ~ class).replace('+', '_plus')) | lower,
-        }) -%}
+    {%- for attribute, classes in silic.silic_fact('classes').items() -%}
+        {%- for class in classes -%}
+            {%- do attributes.setdefault(attribute, []).append({
+                'name': class,
+                'column': modules.re.sub('\\W+', '_', ('p_' ~ attribute ~ '_' ~ class).replace('+', '_plus')) | lower,
+            }) -%}
+        {%- endfor -%}
     {%- endfor -%}
     {{- return(attributes) -}}
 {% endmacro %}
@@ -61,4 +63,16 @@
 
 {% macro silic_context_columns() %}
     {{- return(['urban'] + silic.silic_context_limits() | list + ['housing_type']) -}}
+{% endmacro %}
+
+
+{# The paper's table 5, as columns of int_silic__features. #}
+{% macro silic_feature_columns() %}
+    {{- return([
+        'mean_trip_miles', 'std_trip_miles', 'mean_trips_per_day', 'std_trips_per_day',
+        'mean_travel_minutes', 'std_travel_minutes', 'destination_entropy',
+        'work_trip_share', 'school_trip_share', 'shopping_trip_share',
+        'social_recreation_trip_share', 'errand_trip_share', 'escort_trip_share',
+        'first_departure_hour', 'last_departure_hour', 'home_hours', 'work_hours',
+    ]) -}}
 {% endmacro %}

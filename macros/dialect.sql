@@ -35,14 +35,6 @@
     )
 {%- endmacro %}
 
-{# Whole clock seconds since 1970-01-01 00:00. #}
-{% macro silic_seconds(timestamp) %}
-    {{- return(adapter.dispatch('silic_seconds', 'silic')(timestamp)) -}}
-{% endmacro %}
-{% macro default__silic_seconds(timestamp) -%}
-    (epoch_us({{ timestamp }}) // 1000000)
-{%- endmacro %}
-
 {% macro silic_date(days_since_1970) %}
     {{- return(adapter.dispatch('silic_date', 'silic')(days_since_1970)) -}}
 {% endmacro %}
@@ -70,4 +62,41 @@
 {% endmacro %}
 {% macro default__silic_item(list, position) -%}
     {{ list }}[{{ position }}]
+{%- endmacro %}
+
+{% macro silic_list(values) %}
+    {{- return(adapter.dispatch('silic_list', 'silic')(values)) -}}
+{% endmacro %}
+{% macro default__silic_list(values) -%}
+    list_value({{ values | join(', ') }})
+{%- endmacro %}
+
+{# In a select list: a row for each item. #}
+{% macro silic_unnest(list) %}
+    {{- return(adapter.dispatch('silic_unnest', 'silic')(list)) -}}
+{% endmacro %}
+{% macro default__silic_unnest(list) -%}
+    unnest({{ list }})
+{%- endmacro %}
+
+{# Clock microseconds since 1970-01-01 00:00. #}
+{% macro silic_microseconds(timestamp) %}
+    {{- return(adapter.dispatch('silic_microseconds', 'silic')(timestamp)) -}}
+{% endmacro %}
+{% macro default__silic_microseconds(timestamp) -%}
+    epoch_us({{ timestamp }})
+{%- endmacro %}
+
+{% macro silic_clock_time(seconds) %}
+    {{- return(adapter.dispatch('silic_clock_time', 'silic')(seconds)) -}}
+{% endmacro %}
+{% macro default__silic_clock_time(seconds) -%}
+    make_timestamp(({{ seconds }}) * 1000000)
+{%- endmacro %}
+
+{% macro silic_instant(seconds) %}
+    {{- return(adapter.dispatch('silic_instant', 'silic')(seconds)) -}}
+{% endmacro %}
+{% macro default__silic_instant(seconds) -%}
+    to_timestamp({{ seconds }})
 {%- endmacro %}

@@ -1,5 +1,5 @@
 {# Stage persons or zones: both hold an id and the context of a home. #}
-{% macro silic_stage_homes(name, id, extra_columns={}) %}
+{% macro silic_stage_homes(name, id, extra_columns, other_fault) %}
 {%- set limits = silic.silic_context_limits() -%}
 select
     given.row_digest,
@@ -22,7 +22,8 @@ select
             when given.{{ column }} not between 0 and {{ limit }}
                 then concat('{{ column }}: ', given.{{ column }})
         end
-        {%- endfor %}
+        {%- endfor %},
+        {{ other_fault }}
     ), '') as out_of_range,
     case
         when given.{{ id }} is null then 'missing_id'

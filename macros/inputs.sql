@@ -6,40 +6,30 @@
 {% endmacro %}
 
 
+{# A checked setting. Until the landing step has run, there is none. #}
+{% macro silic_setting(name) %}
+    {%- set rows = silic.silic_read('stg_silic__settings', 'settings') -%}
+    {{- return(fromjson(rows[0][0]).get(name) if rows else none) -}}
+{% endmacro %}
+
+
+{# What the landing step found: classes, own_columns, has_polygons, has_offsets, has_coordinates. #}
+{% macro silic_fact(name) %}
+    {%- set rows = silic.silic_read('stg_silic__settings', 'facts') -%}
+    {{- return(fromjson(rows[0][0])[name] if rows else {}) -}}
+{% endmacro %}
+
+
 {# The names of the columns that the user gave in an input, in their order. #}
 {% macro silic_own_columns(name) %}
-    {%- set rows = silic.silic_read('stg_silic__settings', 'own_columns') -%}
-    {{- return(fromjson(rows[0][0])[name] if rows else []) -}}
+    {{- return(silic.silic_fact('own_columns').get(name, [])) -}}
 {% endmacro %}
 
 
-{# Every silic_ var, known or not, without its prefix. With no input among them, the demo's. #}
-{% macro silic_request() %}
-    {%- set request = {} -%}
-    {%- set given = adapter.config.vars.to_dict() -%}
-    {%- for variables in [given, given.get('silic', {}), adapter.config.cli_vars] -%}
-        {%- for name, value in variables.items() if name.startswith('silic_') -%}
-            {#- Only a call such as ref() is rendered, so braces in a path stay text. -#}
-            {%- set is_call = value is string
-                and modules.re.match(' *[{][{] *(ref|source|env_var)[(]', value) -%}
-            {%- do request.update({name[6:]: render(value) | trim if is_call else value}) -%}
-        {%- endfor -%}
-    {%- endfor -%}
-    {#- A profile sees only the command line's vars. -#}
-    {%- if request.get('database') and request.database | string != target.get('path') -%}
-        {{- exceptions.raise_compiler_error(
-            'silic_database is ' ~ request.database ~ ', but the profile opens ' ~ target.get('path')
-            ~ '. Give silic_database with --vars, or set the environment variable SILIC_DATABASE.'
-        ) -}}
-    {%- endif -%}
-    {%- do request.update({'database': target.get('path')}) -%}
-    {%- if not (request.get('trips') or request.get('persons') or request.get('zones')) -%}
-        {%- for name in ['trips', 'persons', 'zones'] if request.get(name) is none -%}
-            {%- do request.update({name: ref('silic_synthetic_' ~ name) | string}) -%}
-        {%- endfor -%}
-    {%- endif -%}
-    {{- return(request) -}}
-{% endmacro %}
+{# Whether an id is of the main input. Those of a separate survey start with a space. #}
+{% macro silic_is_own(person_id) -%}
+    {{ "coalesce(" ~ person_id ~ ", '') not like ' %'" if silic.silic_setting('panel_trips') else 'true' }}
+{%- endmacro %}
 
 
 {# Rows of a small model, for Jinja. There are none until it has been built. #}
@@ -49,4 +39,10 @@
         {{- return([]) -}}
     {%- endif -%}
     {{- return(run_query('select ' ~ columns ~ ' from ' ~ relation ~ ' ' ~ clauses).rows) -}}
+{% endmacro %}
+
+
+{# One of our tables that no ref may name, since it is built later or by a hook. None if absent. #}
+{% macro silic_existing(name, beside=this) %}
+    {{- return(adapter.get_relation(beside.database, beside.schema, name) if execute else none) -}}
 {% endmacro %}

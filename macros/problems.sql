@@ -39,3 +39,12 @@ where
         {%- endfor %}
     end
 {% endmacro %}
+
+
+{# The repairs that every staged input with values has. #}
+{% macro silic_value_repairs() %}
+    {{- return({
+        'unreadable_value': ('unreadable is not null', 'unreadable', 'value treated as unknown'),
+        'out_of_range': ('out_of_range is not null', 'out_of_range', 'value treated as unknown'),
+    }) -}}
+{% endmacro %}

@@ -11,4 +11,5 @@ def model(dbt: Any, session: Any) -> Any:
         dbt.ref("silic_terms"),
         dbt.ref("silic_activities"),
         dbt.ref("silic_attributes"),
+        dbt.ref("silic_places"),
     )

@@ -1,18 +1,51 @@
 {%- set day_start = silic.silic_day_start() -%}
 {%- set features = silic.silic_day_features() -%}
 
--- A trip before 03:00 shapes the hours of its own date, but counts as a trip of the day before.
-with placed as (
+{%- set columns = [
+    'person_id', 'trip_number', 'departure', 'next_departure', 'travel_seconds', 'metres', 'mode',
+    'dest_purpose', 'dest_activity', 'previous_activity', 'is_inferred', 'is_detected',
+] | join(', ') -%}
+
+with covered as (
     select
-        *,
+        person_id,
+        {{ silic.silic_unnest('days') }} as covered_day
+    from {{ ref('int_silic__traces') }}
+),
+
+-- A trip before 03:00 shapes the hours of its own date, but counts as a trip of the day before.
+placed as (
+    select
+        {{ columns }},
         {{ silic.silic_divide('departure', 86400) }} as day_number
     from {{ ref('int_silic__trips') }}
+    where {{ silic.silic_is_stale('person_id') }}
     union all
     select
-        *,
+        {{ columns }},
         {{ silic.silic_divide('departure', 86400) }} - 1 as day_number
     from {{ ref('int_silic__trips') }}
-    where departure % 86400 < {{ day_start }}
+    where departure % 86400 < {{ day_start }} and {{ silic.silic_is_stale('person_id') }}
+    union all
+    -- A day that points cover is marked by a last trip that goes nowhere and counts for nothing.
+    select
+        covered.person_id,
+        2147483647 as trip_number,
+        cast(covered.covered_day.day_number as bigint) * 86400 as departure,
+        null as next_departure,
+        null as travel_seconds,
+        null as metres,
+        null as mode,
+        null as dest_purpose,
+        cast(activities.activity_code as tinyint) as dest_activity,
+        cast(activities.activity_code as tinyint) as previous_activity,
+        false as is_inferred,
+        null as is_detected,
+        covered.covered_day.day_number
+    from covered
+    inner join {{ ref('int_silic__places') }} as places
+        on covered.person_id = places.person_id and covered.covered_day.stay_number = places.number
+    inner join {{ ref('silic_activities') }} as activities on places.purpose = activities.purpose
 ),
 
 timed as (
@@ -37,6 +70,8 @@ counted as (
         cast(trip_number as bigint) * 8 + previous_activity as number_and_origin,
         dest_activity,
         previous_activity,
+        is_inferred,
+        is_detected is null or (is_own and not is_detected) as makes_day,
         greatest(stay_seconds, 0) as stay_seconds,
         {%- for column in ['second', 'dest_purpose', 'mode', 'travel_seconds', 'metres'] %}
         case when is_own then {{ column }} end as own_{{ column }},
@@ -64,7 +99,7 @@ summed as (
             as squared_travel_seconds
     from counted
     group by person_id, day_number
-    having count(own_second) > 0
+    having bool_or(makes_day)
 ),
 
 filled as (

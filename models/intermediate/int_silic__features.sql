@@ -1,5 +1,4 @@
 {%- set day_start = silic.silic_day_start() -%}
-{%- set seconds_from_start = silic.silic_seconds('depart_time') ~ ' - ' ~ day_start -%}
 {%- set purpose_groups = {
     'work': ['work'],
     'school': ['school'],
@@ -11,7 +10,7 @@
 
 with days as (
     select * from {{ ref('int_silic__days') }}
-    where is_weekday
+    where is_weekday and {{ silic.silic_is_stale('person_id') }}
 ),
 
 totals as (
@@ -34,10 +33,12 @@ totals as (
         -- The time from 03:00 to the first departure belongs to where the day began.
         {%- for code, place in [(0, 'home'), (1, 'work')] %}
         sum(seconds_at_{{ place }} + case
+            when n_trips = 0 and substr(activities, 13, 1) = '{{ code }}' then 86400
             when first_activity = {{ code }} then second_of_first_departure - {{ day_start }}
             else 0
         end) as {{ place }}_seconds,
         {%- endfor %}
+        nullif(count(second_of_first_departure), 0) as n_travel_days,
         sum(second_of_first_departure) as first_departures,
         sum(second_of_last_departure) as last_departures
     from days
@@ -48,11 +49,11 @@ visits as (
     select
         person_id,
         count(*) as n_visits
-    from {{ ref('stg_silic__trips') }}
+    from {{ ref('int_silic__trips') }}
     where
-        dest_cell is not null and left_out is null
-        and {{ silic.silic_is_weekday(silic.silic_divide(seconds_from_start, 86400)) }}
-    group by person_id, dest_cell
+        dest_place_id is not null and {{ silic.silic_is_stale('person_id') }}
+        and {{ silic.silic_is_weekday(silic.silic_day_of('departure')) }}
+    group by person_id, dest_place_id
 ),
 
 -- Whole billionths keep the sum the same in any order.
@@ -83,10 +84,10 @@ select
     {%- endfor %}
     round(abs(entropies.entropy), 6) as destination_entropy,
     {%- for name in purpose_groups %}
-    totals.{{ name }}_trips / totals.n_trips as {{ name }}_trip_share,
+    totals.{{ name }}_trips / nullif(totals.n_trips, 0) as {{ name }}_trip_share,
     {%- endfor %}
-    totals.first_departures / totals.n_days / 3600 as first_departure_hour,
-    totals.last_departures / totals.n_days / 3600 as last_departure_hour,
+    totals.first_departures / totals.n_travel_days / 3600 as first_departure_hour,
+    totals.last_departures / totals.n_travel_days / 3600 as last_departure_hour,
     totals.home_seconds / totals.n_days / 3600 as home_hours,
     totals.work_seconds / totals.n_days / 3600 as work_hours
 from totals

@@ -1,30 +1,53 @@
 {%- set attributes = silic.silic_attributes() -%}
+{%- set llm_model = silic.silic_text(silic.silic_setting('llm_model') or '') -%}
 
-with pivoted as (
+with chosen as (
     select
+        statuses.person_id,
+        coalesce(answers.status, statuses.status) as status,
+        statuses.n_days,
+        coalesce(refined.probabilities, answers.probabilities, scores.probabilities)
+            as probabilities,
+        case
+            when answers.person_id is null then if(refined.is_refined, 'panel', 'survey')
+            else if(refined.is_refined, 'llm_panel', 'llm')
+        end as method,
+        case
+            when answers.person_id is null
+                then coalesce(refined.model_version, settings.model_version)
+            when refined.is_refined then concat({{ llm_model }}, '+', refined.model_version)
+            else {{ llm_model }}
+        end as model_version
+    from {{ ref('int_silic__statuses') }} as statuses
+    cross join {{ ref('stg_silic__settings') }} as settings
+    left join {{ ref('int_silic__scores') }} as scores on statuses.person_id = scores.person_id
+    left join {{ ref('int_silic__answers') }} as answers on statuses.person_id = answers.person_id
+    left join {{ ref('int_silic__refined') }} as refined on statuses.person_id = refined.person_id
+    where {{ silic.silic_is_own('statuses.person_id') }}
+),
+
+-- A person whom the LLM failed gets no other method's answer in its place.
+pivoted as (
+    select
+        person_id,
+        status,
+        n_days,
         {%- for class in attributes.values() | sum(start=[]) %}
-        {{ silic.silic_item('probabilities', loop.index) }} as {{ class.column }},
+        case when status = 'ok' then {{ silic.silic_item('probabilities', loop.index) }} end
+            as {{ class.column }},
         {%- endfor %}
-        person_id
-    from {{ ref('int_silic__scores') }}
+        case when status = 'ok' then method end as method,
+        case when status = 'ok' then model_version end as model_version
+    from chosen
 )
 
 select
-    statuses.person_id,
-    statuses.status,
-    statuses.n_days,
     {%- for attribute, classes in attributes.items() %}
     case greatest({{ classes | map(attribute='column') | join(', ') }})
         {%- for class in classes %}
-        when pivoted.{{ class.column }} then {{ silic.silic_text(class.name) }}
+        when {{ class.column }} then {{ silic.silic_text(class.name) }}
         {%- endfor %}
     end as predicted_{{ attribute }},
-    {%- for class in classes %}
-    pivoted.{{ class.column }},
     {%- endfor %}
-    {%- endfor %}
-    case when pivoted.person_id is not null then 'survey' end as method,
-    case when pivoted.person_id is not null then settings.model_version end as model_version
-from {{ ref('int_silic__statuses') }} as statuses
-cross join {{ ref('stg_silic__settings') }} as settings
-left join pivoted on statuses.person_id = pivoted.person_id
+    pivoted.*
+from pivoted

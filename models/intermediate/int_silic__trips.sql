@@ -1,47 +1,34 @@
-with usable as (
+with places as (
     select
-        person_id,
-        row_digest,
-        dest_purpose,
-        origin_activity,
-        dest_activity,
-        mode,
-        {{ silic.silic_seconds('depart_time') }} as departure,
-        case
-            when arrival_fault is null then {{ silic.silic_seconds('arrive_time') }}
-        end as arrival,
-        -- Sums of whole numbers do not depend on the order in which threads add them.
-        cast(round(distance_miles * 1609.344) as integer) as metres
-    from {{ ref('stg_silic__trips') }}
-    where left_out is null
-),
-
-ordered as (
-    select
-        *,
-        row_number() over journey as trip_number,
-        coalesce(lag(dest_activity) over journey, origin_activity, 0) as previous_activity,
-        lead(departure) over journey as next_departure
-    from usable
-    -- Of trips that depart together the quickest is first. With no repeats, the digest is the key.
-    window journey as (
-        partition by person_id
-        order by departure, coalesce(arrival, departure), dest_purpose, row_digest
-    )
+        places.*,
+        here.activity_code as activity,
+        before.activity_code as previous_activity
+    from {{ ref('int_silic__places') }} as places
+    inner join {{ ref('silic_activities') }} as here on places.purpose = here.purpose
+    inner join {{ ref('silic_activities') }} as before on places.previous_purpose = before.purpose
 )
 
 select
-    person_id,
-    row_digest,
-    cast(trip_number as integer) as trip_number,
-    departure,
-    cast(if(arrival > next_departure, next_departure, arrival) - departure as integer)
+    legs.person_id,
+    legs.row_digest,
+    legs.trip_number,
+    -- Unknown time is likelier spent at home than at whatever lies at its other end.
+    case
+        when legs.detection = 'unknown' and places.previous_purpose = 'home'
+            then least(legs.departure + legs.elapsed_seconds - 1800, legs.next_departure)
+        else legs.departure
+    end as departure,
+    case when coalesce(legs.detection, 'tracked') = 'tracked' then legs.elapsed_seconds end
         as travel_seconds,
-    next_departure,
-    coalesce(arrival > next_departure, false) as overlaps_next,
-    dest_purpose,
-    cast(dest_activity as tinyint) as dest_activity,
-    cast(previous_activity as tinyint) as previous_activity,
-    mode,
-    metres
-from ordered
+    legs.next_departure,
+    coalesce(legs.dest_purpose, places.purpose) as dest_purpose,
+    cast(coalesce(legs.dest_activity, places.activity) as tinyint) as dest_activity,
+    cast(coalesce(places.previous_activity, legs.previous_activity) as tinyint)
+        as previous_activity,
+    legs.mode,
+    legs.metres,
+    places.place_id as dest_place_id,
+    coalesce(places.is_inferred, false) as is_inferred,
+    legs.detection is not null as is_detected
+from {{ ref('int_silic__legs') }} as legs
+left join places on legs.person_id = places.person_id and legs.trip_number = places.number

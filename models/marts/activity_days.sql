@@ -1,8 +1,8 @@
-{{ silic.silic_behind_the_gate() }}
+{% do silic.silic_gate() %}
 
 select
     person_id,
     day,
     activities
 from {{ ref('int_silic__days') }}
-where is_weekday
+where is_weekday and {{ silic.silic_is_own('person_id') }}

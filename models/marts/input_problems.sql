@@ -1,10 +1,10 @@
-{{ silic.silic_behind_the_gate() }}
+{% do silic.silic_gate() %}
 
 select
-    input,
+    if({{ silic.silic_is_own('id') }} or input = 'labels', input, concat('panel_', input)) as input,
     row_digest,
     row_ordinal,
-    id,
+    trim(id) as id,
     reason,
     action,
     detail

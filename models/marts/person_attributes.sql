@@ -1,4 +1,4 @@
-{{ silic.silic_behind_the_gate() }}
+{% do silic.silic_gate() %}
 {% set own_columns = silic.silic_own_columns('persons') | reject('eq', 'person_id') | list %}
 
 select

@@ -1,18 +1,20 @@
-{# Built last, so that it describes a whole set of marts. #}
+{#- Built last, so that on any engine it describes a whole set of marts. -#}
 {% for mart in [
-    'trips_enriched', 'person_rewards', 'person_features', 'activity_hours', 'input_problems'
+    'trips_enriched', 'points_enriched', 'stays', 'activity_hours', 'input_problems',
+    'person_rewards', 'person_features', 'person_beliefs', 'llm_usage',
+    'zone_demographics', 'travel_by_group', 'evaluation',
 ] %}
-{%- do ref(mart) -%}
+{%- do silic.silic_mart(mart) -%}
 {% endfor %}
 
 select
-    1 as format_version,
+    2 as format_version,
+    cast(settings.started_at as timestamp) as started_at,
     settings.silic_version,
     settings.model_version,
     settings.settings,
-    gate.n_people,
-    gate.n_trips,
-    gate.n_problems,
-    gate.n_unconverged
-from {{ ref('int_silic__gate') }} as gate
+    {{ silic.silic_text(tojson(silic.silic_fact('classes'))) }} as classes,
+    settings.llm_cache,
+    gate.*
+from {{ silic.silic_gate() }} as gate
 cross join {{ ref('stg_silic__settings') }} as settings

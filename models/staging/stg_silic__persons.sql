@@ -1,5 +1,16 @@
-{{ silic.silic_stage_homes('persons', 'person_id', {
-    'household_id': 'given.household_id',
-    'weight': 'given.weight',
-    'home_zone': 'given.home_zone',
-}) }}
+{%- set is_place = silic.silic_is_place('given.home_lat', 'given.home_lon') -%}
+
+{{ silic.silic_stage_homes(
+    'persons',
+    'person_id',
+    {
+        'household_id': 'given.household_id',
+        'is_primary': 'given.is_primary',
+        'weight': 'given.weight',
+        'home_zone': 'given.home_zone',
+        'home_lat': 'case when ' ~ is_place ~ ' then given.home_lat end',
+        'home_lon': 'case when ' ~ is_place ~ ' then given.home_lon end',
+    },
+    'case when not ' ~ is_place ~ " then concat('home: ', given.home_lat, ' ', given.home_lon)"
+    ~ " when given.weight > 1e12 then concat('weight: ', given.weight) end"
+) }}

@@ -1,10 +1,9 @@
-{{ silic.silic_stop_on_landing_error() }}
-
 select
+    started_at,
     settings,
     settings_digest,
     silic_version,
     model_version,
-    min_days,
-    own_columns
+    facts,
+    llm_cache
 from {{ ref('stg_silic__landing') }}

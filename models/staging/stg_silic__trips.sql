@@ -11,13 +11,24 @@ given as (
         person_id,
         depart_time,
         arrive_time,
+        coalesce(depart_time_offset, 0) as depart_offset,
+        {{ silic.silic_microseconds('arrive_time') }}
+        - {{ silic.silic_microseconds('depart_time') }}
+        - 1000000 * cast(coalesce(arrive_time_offset - depart_time_offset, 0) as bigint)
+            as microseconds,
+        coalesce(arrive_time_offset, 0) as arrive_offset,
         origin_purpose,
         dest_purpose,
         mode,
-        dest_lat,
-        dest_lon,
+        {%- for end in ['origin', 'dest'] %}
+        {%- set is_place = silic.silic_is_place(end ~ '_lat', end ~ '_lon') %}
+        case when {{ is_place }} then {{ end }}_lat end as {{ end }}_lat,
+        case when {{ is_place }} then {{ end }}_lon end as {{ end }}_lon,
+        case
+            when not {{ is_place }} then concat('{{ end }}: ', {{ end }}_lat, ' ', {{ end }}_lon)
+        end as bad_{{ end }},
+        {%- endfor %}
         unreadable,
-        abs(dest_lat) <= 90 and abs(dest_lon) <= 180 as is_on_earth,
         coalesce(distance_miles, distance_km / 1.609344) as miles
     from {{ silic.silic_input('trips') }}
 )
@@ -28,40 +39,39 @@ select
     given.person_id,
     given.depart_time,
     given.arrive_time,
+    given.depart_offset,
+    given.arrive_offset,
     origins.meaning as origin_purpose,
-    coalesce(destinations.meaning, 'other') as dest_purpose,
+    case when destinations.is_unknown then 'other' else destinations.meaning end as dest_purpose,
     origins.activity_code as origin_activity,
-    coalesce(destinations.activity_code, 4) as dest_activity,
+    case when destinations.is_unknown then 4 else destinations.activity_code end as dest_activity,
     modes.meaning as mode,
     -- No trip is longer than half the way round the Earth.
     case when given.miles between 0 and 12500 then given.miles end as distance_miles,
-    -- Cells are a thousandth of a degree, about 100 m, each way.
-    case
-        when given.is_on_earth
-            then cast(floor(given.dest_lat * 1000) * 1e6 + floor(given.dest_lon * 1000) as bigint)
-    end as dest_cell,
+    given.origin_lat,
+    given.origin_lon,
+    given.dest_lat,
+    given.dest_lon,
     case
         when given.arrive_time is null then 'missing_arrival'
-        when given.arrive_time < given.depart_time then 'arrival_before_departure'
-        when given.arrive_time = given.depart_time then 'zero_length_trip'
-        when given.arrive_time - interval 24 hours > given.depart_time then 'trip_over_24_hours'
+        when given.microseconds < 0 then 'arrival_before_departure'
+        when given.microseconds = 0 then 'zero_length_trip'
+        when given.microseconds > 86400000000 then 'trip_over_24_hours'
     end as arrival_fault,
-    destinations.meaning is null as lacks_purpose,
-    given.dest_purpose as written_dest_purpose,
+    case when destinations.is_unknown then given.dest_purpose end as unknown_dest_purpose,
     case when origins.is_unknown then given.origin_purpose end as unknown_origin_purpose,
     case when modes.is_unknown then given.mode end as unknown_mode,
-    case
-        when given.miles not between 0 and 12500 then concat('miles: ', given.miles)
-        when not given.is_on_earth then concat('destination: ', given.dest_lat, ' ', given.dest_lon)
-    end as out_of_range,
+    coalesce(
+        case when given.miles not between 0 and 12500 then concat('miles: ', given.miles) end,
+        given.bad_dest,
+        given.bad_origin
+    ) as out_of_range,
     given.unreadable,
     case
         when given.person_id is null then 'missing_id'
         when given.row_ordinal > 1 then 'repeated_row'
         when given.depart_time is null then 'missing_departure'
-        -- A clock that was never set shows 1970.
-        when given.depart_time not between timestamp '1971-01-01' and timestamp '2100-01-01'
-            then 'impossible_departure'
+        when {{ silic.silic_is_impossible('given.depart_time') }} then 'impossible_departure'
     end as left_out
 from given
 left join terms as origins on origins.kind = 'purpose' and given.origin_purpose = origins.written

@@ -90,4 +90,6 @@ def place_people(visits: pa.RecordBatch, model: PurposeModel, around: Surroundin
         of_home["transit_distance_m"] = pa.array(around.stops.distance_m(*home), from_pandas=True)
     firsts = pa.array(person, mask=~is_first)
     columns |= {name: values.take(firsts) for name, values in of_home.items()}
-    return pa.table([columns.get(name, pa.nulls(len(rows))) for name in PLACES.names], PLACES.names).cast(PLACES)
+    return pa.table(
+        [columns.get(name, pa.nulls(len(rows))) for name in PLACES.names], PLACES.names
+    ).cast(PLACES)

@@ -18,7 +18,7 @@ MARTS = (
     *("zone_demographics", "travel_by_group", "evaluation"),
 )
 OUR_TABLES = (
-    rf"({'|'.join(MARTS)}|silic_(trip_rows|point_rows|labels|input__\w+)|(stg|int)_silic__\w+)"
+    rf"({'|'.join(MARTS)}|silic_(trip_rows|point_rows|input__\w+)|(stg|int)_silic__\w+)"
     r"(__dbt_\w+)?"
 )
 
@@ -27,7 +27,10 @@ OUR_TABLES = (
 def code_digest() -> str:
     """Stored results are reused only by the code that made them."""
     digest = hashlib.sha256()
-    sources = [_PACKAGE.rglob("*.py"), *((PROJECT / f).rglob("*.sql") for f in ("macros", "models"))]
+    sources = [
+        _PACKAGE.rglob("*.py"),
+        *((PROJECT / f).rglob("*.sql") for f in ("macros", "models")),
+    ]
     for path in sorted(path for paths in sources for path in paths):
         digest.update(path.read_bytes())
     return digest.hexdigest()

@@ -90,15 +90,22 @@ def score_people(days: pa.RecordBatch, model: Model, classes: Classes) -> pa.Tab
     is_weekday = days["is_weekday"].to_numpy(zero_copy_only=False)
     predicted = model.predict_proba(day_features(days), is_weekday, offsets)
     people = days.select(["person_id", "fingerprint"]).take(offsets[:-1])
-    known = {name: own for name, own in predicted.items() if model.classes[name] == classes.get(name)}
+    known = {
+        name: own for name, own in predicted.items() if model.classes[name] == classes.get(name)
+    }
     return pa.table([*people.columns, as_lists(known, classes, len(people))], schema=SCORES)
 
 
 def as_lists(chances: Chances, classes: Classes, n_people: int) -> pa.Array:
     """A list for each person, in the order of `classes`, with nulls for what is missing."""
-    return _lists(np.hstack([
-        chances.get(name, np.full((n_people, len(own)), np.nan)) for name, own in classes.items()
-    ]))
+    return _lists(
+        np.hstack(
+            [
+                chances.get(name, np.full((n_people, len(own)), np.nan))
+                for name, own in classes.items()
+            ]
+        )
+    )
 
 
 def from_lists(lists: pa.ChunkedArray, classes: Classes) -> Chances:

@@ -51,7 +51,12 @@ class Batches:
         """Read the collected replies, and yield what neither has one nor waits for one."""
         for key, question in asked.unanswered:
             own = "select file_id, attempts, text, fault from batched where key = ?"
-            file_id, attempts, text, fault = self._sql(own, [key]).fetchone() or (None, 0, None, None)
+            file_id, attempts, text, fault = self._sql(own, [key]).fetchone() or (
+                None,
+                0,
+                None,
+                None,
+            )
             if file_id:
                 continue
             if text is not None or attempts >= ATTEMPTS:
@@ -59,7 +64,9 @@ class Batches:
                 if isinstance(outcome, NoAnswer) and text is not None:
                     fault = outcome.reason
                     self._desk.meter.record(question.step, fault=fault)
-                    self._sql("update batched set text = null, fault = ? where key = ?", [fault, key])
+                    self._sql(
+                        "update batched set text = null, fault = ? where key = ?", [fault, key]
+                    )
                 if not isinstance(outcome, NoAnswer) or attempts >= ATTEMPTS:
                     self._sql("delete from batched where key = ?", [key])
                     asked.outcomes[key] = outcome
@@ -91,7 +98,9 @@ class Batches:
             file_id = self._client.files.create(file=("silic.jsonl", content), purpose="batch").id
             # Recorded first: if the batch's creation is cut short, the next build looks for it.
             with self._desk.cache.transaction():
-                self._sql("insert into batches values (?, ?, null)", [file_id, self._desk.endpoint.url])
+                self._sql(
+                    "insert into batches values (?, ?, null)", [file_id, self._desk.endpoint.url]
+                )
                 for key, step, _ in lines:
                     self._sql(
                         "insert into batched values (?, ?, ?, 0, null, null) "
@@ -127,7 +136,9 @@ class Batches:
         return None
 
     def _finish(self, file_id: str, batch: Batch | None) -> None:
-        files = [name for name in (batch.output_file_id, batch.error_file_id) if name] if batch else []
+        files = (
+            [name for name in (batch.output_file_id, batch.error_file_id) if name] if batch else []
+        )
         lines = []
         for name in files:
             # The provider deletes results after a month. Their questions are then asked again.

@@ -37,7 +37,9 @@ _TABLES = f"""
 
 
 def cache_path(settings: Settings) -> Path:
-    return Path(settings.llm_cache or Path(settings.database).with_suffix(".llm.sqlite")).expanduser()
+    return Path(
+        settings.llm_cache or Path(settings.database).with_suffix(".llm.sqlite")
+    ).expanduser()
 
 
 class Cache:
@@ -64,7 +66,9 @@ class Cache:
     def forget(self, people: list[str]) -> int:
         """Delete the answers that only these people use, and return how many there were."""
         own = "person_id in (select value from json_each(:people))"
-        alone = f"key in (select key from uses where {own} except select key from uses where not {own})"
+        alone = (
+            f"key in (select key from uses where {own} except select key from uses where not {own})"
+        )
         ids = {"people": json.dumps(people)}
         with self.transaction():
             count = self.connection.execute(f"delete from answers where {alone}", ids).rowcount

@@ -154,7 +154,9 @@ class LiveSender:
         try:
             # The SDK's time-out is between bytes. Its typed call would double our cost a request.
             async with asyncio.timeout(self._settings.llm_timeout):
-                response = await client.post("/chat/completions", body=body, cast_to=httpx2.Response)
+                response = await client.post(
+                    "/chat/completions", body=body, cast_to=httpx2.Response
+                )
         except openai.APIStatusError as error:
             response = error.response
         except (TimeoutError, openai.APITimeoutError):
@@ -169,7 +171,9 @@ class LiveSender:
         reply = self._desk.endpoint.read(response.status_code, content)
         wait = client._parse_retry_after_header(response.headers)
         if wait is not None and wait > LONGEST_WAIT:
-            raise SilicError(f"The LLM endpoint asks for a wait of {wait:,.0f} s. Build again then.")
+            raise SilicError(
+                f"The LLM endpoint asks for a wait of {wait:,.0f} s. Build again then."
+            )
         return reply, wait if wait is not None and wait > 0 else None
 
     async def _sleep(self, until: float) -> None:

@@ -70,7 +70,9 @@ class Meter:
             "are kept: build again to go on."
         )
 
-    def settle(self, step: Step, reserved: float, tokens: tuple[int, int], fault: str | None) -> None:
+    def settle(
+        self, step: Step, reserved: float, tokens: tuple[int, int], fault: str | None
+    ) -> None:
         """Replace what was reserved for a request with what it cost."""
         self.dollars += (price(self._settings, tokens, False) or 0.0) - reserved
         self.record(step, requests=1, tokens=tokens, fault=fault)

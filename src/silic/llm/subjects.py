@@ -109,7 +109,11 @@ def _trip(
     in_detail: bool, second: int, purpose: str, mode: str | None, seconds: Any, metres: Any
 ) -> tuple[str, str, list[str]]:
     hour, minute = divmod(second // 300 * 5, 60)
-    details = [mode, seconds and f"{_spell(seconds / 60)} min", metres and f"{_spell(metres / 1e3)} km"]
+    details = [
+        mode,
+        seconds and f"{_spell(seconds / 60)} min",
+        metres and f"{_spell(metres / 1e3)} km",
+    ]
     # A medical visit would tell of the person's health.
     purpose = "personal_business" if purpose == "medical" else purpose
     return f"{hour % N_HOURS:02}:{minute:02}", purpose, [d for d in details if d and in_detail]

@@ -19,7 +19,6 @@ from silic.project import PROJECT
 from silic.settings import Settings
 
 
-
 def build(
     settings: Settings, report: Callable[[str], object] = lambda _: None, select: Sequence[str] = ()
 ) -> str:

@@ -68,7 +68,9 @@ def forget(settings: Settings, ids: Sequence[str]) -> str:
 def _forget_in(connection: DuckDBPyConnection, schema: str, ids: list[str]) -> set[str]:
     listed = identifier(schema, _LIST)
     connection.execute(f"create table if not exists {listed} (id_digest text primary key)")
-    connection.execute(f"insert or ignore into {listed} select distinct sha256(trim(unnest(?)))", [ids])
+    connection.execute(
+        f"insert or ignore into {listed} select distinct sha256(trim(unnest(?)))", [ids]
+    )
     columns = connection.execute(
         """
         select table_name, list(column_name)

@@ -32,7 +32,11 @@ def protect_tables(
     present = {name for (name,) in rows.fetchall()}
     # The marts are published together, so the record of a build says which of them are ours.
     ours = set(MARTS_OF_FORMAT_1) if present & {"silic_build", "stg_silic__settings"} else set()
-    last = connection.sql(f"from {identifier(*schema, 'silic_build')}") if "silic_build" in present else None
+    last = (
+        connection.sql(f"from {identifier(*schema, 'silic_build')}")
+        if "silic_build" in present
+        else None
+    )
     if last is not None and "started_at" in last.columns:
         ours = set(MARTS)
     elsewhere = f"set {name_setting('database')} to another file."
@@ -42,7 +46,11 @@ def protect_tables(
             f"Rename that, or {elsewhere}"
         )
     is_demo = _DEMO in f"{settings.trips}{settings.points}"
-    if is_demo and last is not None and last.filter(f"not contains(settings, '{_DEMO}')").fetchall():
+    if (
+        is_demo
+        and last is not None
+        and last.filter(f"not contains(settings, '{_DEMO}')").fetchall()
+    ):
         raise SilicError(
             "No input is set, and the demo would replace the results in this database. "
             f"Set {name_setting('trips')}, or {elsewhere}"
@@ -98,7 +106,9 @@ def check_joins(landed: Landed) -> None:
     _check_shared(landed, "labels", "person_id", [("trips", "person_id"), *travellers])
     if not has_map:
         _check_shared(landed, "zones", "zone_id", homes)
-    _check_shared(landed, "zone_shares", "zone_id", [*homes, *[("zones", "zone_id")] * bool(has_map)])
+    _check_shared(
+        landed, "zone_shares", "zone_id", [*homes, *[("zones", "zone_id")] * bool(has_map)]
+    )
     if settings.panel_trips and not landed.has("labels", "person_id like ' %'"):
         raise SilicError(
             f"labels: no person_id in {settings.labels} is in {settings.panel_trips}. "

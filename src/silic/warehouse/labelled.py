@@ -17,10 +17,10 @@ LABELLED = "in_labelled_household"
 
 
 class ZoneShares:
-    """`int_silic__zone_shares` as a matrix of adults' shares for each attribute."""
+    """`stg_silic__zone_shares` as a matrix of adults' shares for each attribute."""
 
     def __init__(self, build: Build, relation: Relation) -> None:
-        rows = build.engine.read(relation)
+        rows = build.engine.read(relation.filter("left_out is null"))
         self._zones = pc.unique(rows["zone_id"]).sort()
         self.shares: Chances = {}
         for attribute, names in build.classes.items():

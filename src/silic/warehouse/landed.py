@@ -41,7 +41,9 @@ class Landed:
         for contract in inputs:
             reader = Reader(self.connection, self.settings, self._is_output)
             given = getattr(self.settings, contract.name)
-            self.own_columns[contract.name] = land(reader, contract, given, self.table(contract.name))
+            self.own_columns[contract.name] = land(
+                reader, contract, given, self.table(contract.name)
+            )
         self._check_mapping_values()
         self._keep_known_places(places)
         drop_forgotten(self.connection, self.schema)
@@ -53,7 +55,8 @@ class Landed:
             "classes": self.classes,
             "own_columns": self.own_columns,
             "has_polygons": self._has_polygons(),
-            "has_offsets": self.has("trips", "depart_time_offset is not null") or self.has("points"),
+            "has_offsets": self.has("trips", "depart_time_offset is not null")
+            or self.has("points"),
             "has_coordinates": self.has("trips", "dest_lat is not null") or self.has("points"),
         }
 
@@ -106,7 +109,9 @@ class Landed:
 
     def _land_terms(self, seed: list[tuple[str, ...]]) -> None:
         table = self.table("terms")
-        self.connection.execute(f"create or replace table {table} (kind text, term text, meaning text)")
+        self.connection.execute(
+            f"create or replace table {table} (kind text, term text, meaning text)"
+        )
         for kind, mapping in (("purpose", self.settings.purposes), ("mode", self.settings.modes)):
             known = {term: meaning for seed_kind, term, meaning in seed if seed_kind == kind}
             for term, meaning in mapping.items():

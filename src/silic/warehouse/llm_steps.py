@@ -66,7 +66,9 @@ class Interview:
             yield rehearsal, n_people / n_seen
 
     @contextmanager
-    def asking(self, cache: Cache, interrupted: Event, n_requests: int | None = None) -> Iterator[Asker]:
+    def asking(
+        self, cache: Cache, interrupted: Event, n_requests: int | None = None
+    ) -> Iterator[Asker]:
         # The SDK takes most of a second to import.
         from silic.llm.session import open_asker
 

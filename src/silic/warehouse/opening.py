@@ -21,7 +21,9 @@ def open_database(
         connection = duckdb.connect(path, read_only=read_only)
     except duckdb.Error as error:
         is_locked = "lock" in str(error)
-        why = "Another program has it open. Close that." if is_locked else str(error).splitlines()[0]
+        why = (
+            "Another program has it open. Close that." if is_locked else str(error).splitlines()[0]
+        )
         raise SilicError(f"Cannot open {path}. {why}") from None
     with connection:
         built = """

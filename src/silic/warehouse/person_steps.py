@@ -23,7 +23,7 @@ def _scan(points: pa.RecordBatch) -> pa.Table:
 def places(build: Build, visits: Relation, polygons: Relation, landmarks: Relation) -> Relation:
     engine = build.engine
     around = placing.Surroundings(
-        engine.read(polygons).select(["zone_id", "polygon"]), engine.read(landmarks)
+        engine.read(polygons).select(["own_zone_id", "polygon"]), engine.read(landmarks)
     )
     stage = partial(placing.place_people, model=build.model.purposes, around=around)
     return engine.map_people(visits, "number", stage, placing.PLACES, "Finding places")

@@ -67,7 +67,9 @@ def refined(build: Build, evidence: Relation, days: Relation, zone_shares: Relat
     return build.engine.write([pa.table(columns, schema=REFINED)], REFINED)
 
 
-def _learn(build: Build, people: People, is_labelled: Flags, days: Relation) -> tuple[Model, Chances]:
+def _learn(
+    build: Build, people: People, is_labelled: Flags, days: Relation
+) -> tuple[Model, Chances]:
     settings = build.settings
     if not is_labelled.any():
         raise SilicError(
@@ -96,7 +98,9 @@ def _apply(build: Build, learned: refinement.Refinement, people: People, days: R
     for rows in household_days(build, days):
         offsets = person_offsets(rows)
         own = slice(start, start + len(offsets) - 1)
-        predicted = learned.predict(people.take(own)._replace(profile=profile_people(rows, offsets)))
+        predicted = learned.predict(
+            people.take(own)._replace(profile=profile_people(rows, offsets))
+        )
         for name in chances:
             chances[name][own] = predicted[name]
         start = own.stop

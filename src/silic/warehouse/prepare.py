@@ -12,6 +12,7 @@ from duckdb import DuckDBPyConnection
 from silic import __version__
 from silic.attributes.model import Classes, Model, load_model
 from silic.errors import SilicError
+from silic.llm.cache import cache_path
 from silic.project import code_digest
 from silic.settings import INPUTS, Settings, name_setting, read_settings
 from silic.warehouse import guards
@@ -20,7 +21,10 @@ from silic.warehouse.landed import Landed
 
 SCHEMA = pa.schema(
     dict.fromkeys(
-        ("started_at", "settings", "settings_digest", "silic_version", "model_version", "facts"),
+        (
+            *("started_at", "settings", "settings_digest"),
+            *("silic_version", "model_version", "facts", "llm_cache"),
+        ),
         pa.string(),
     )
 )
@@ -46,7 +50,7 @@ def prepare(session: Any, this: Any, request: Relation, *seeds: Relation) -> Rel
 
 def _prepare(
     engine: Engine, this: Any, request: dict[str, Any], seeds: tuple[Relation, ...]
-) -> dict[str, str]:
+) -> dict[str, str | None]:
     started_at = datetime.now(UTC).strftime("%Y-%m-%d %H:%M:%S.%f")
     if (version := request.pop("package_version", __version__)) != __version__:
         raise SilicError(
@@ -78,6 +82,7 @@ def _prepare(
         "silic_version": __version__,
         "model_version": model.version,
         "facts": json.dumps(facts),
+        "llm_cache": str(cache_path(settings).resolve()) if settings.llm_model else None,
     }
 
 

@@ -1,0 +1,61 @@
+{# A person stage works only on the people whose fingerprint is not in int_silic__done.
+
+   A stale person leaves that table before any stage starts, and comes back after the last. So
+   whenever a build ends, each of its rows vouches for that person's rows in every stage. #}
+
+{# The last build's int_silic__done, if its people's rows can be kept. #}
+{% macro silic_done() %}
+    {%- set done = silic.silic_existing('int_silic__done') -%}
+    {%- set stages = graph.nodes.values() | selectattr('config.materialized', 'eq', 'silic_by_person') | list if done else [] -%}
+    {%- for stage in stages if not silic.silic_existing(stage.alias, stage) -%}
+        {{- return(none) -}}
+    {%- endfor -%}
+    {{- return(done if stages and not flags.FULL_REFRESH else none) -}}
+{% endmacro %}
+
+
+{% macro silic_withdraw_stale_people() %}
+    {%- set done = silic.silic_existing('int_silic__done') -%}
+    {%- if done and target.type == 'duckdb' -%}
+        delete from {{ done }} where person_id not in (select person_id from {{ this }} where not is_stale)
+    {%- endif -%}
+{% endmacro %}
+
+
+{# The condition that a person's rows are to be worked out. #}
+{% macro silic_is_stale(person_id) -%}
+    {%- if silic.silic_read('int_silic__people', '1', 'where not is_stale limit 1') -%}
+        {{ person_id }} in (select person_id from {{ ref('int_silic__people') }} where is_stale)
+    {%- else -%}
+        true
+    {%- endif -%}
+{%- endmacro %}
+
+
+{# The model gives the stale people's rows. They replace those of everybody who is not kept. #}
+{% materialization silic_by_person, adapter='duckdb', supported_languages=['sql', 'python'] %}
+    {%- set table = this.incorporate(type='table') -%}
+    {%- set fresh = make_intermediate_relation(table) -%}
+    {%- set people = silic.silic_existing('int_silic__people') -%}
+    {%- set kept = 'select person_id from ' ~ people ~ ' where not is_stale' -%}
+    {%- set keeps_some = run_query(kept ~ ' limit 1').rows -%}
+    {%- set existing = load_cached_relation(this) -%}
+    {% do drop_relation_if_exists(load_cached_relation(fresh)) %}
+
+    {% call statement('main', language=model.language) -%}
+        {{- create_table_as(false, fresh, compiled_code, model.language) }}
+    {%- endcall %}
+    {{ run_hooks(post_hooks) }}
+    {% call statement('merge') %}
+        {% if keeps_some %}
+            delete from {{ table }} where person_id is null or person_id not in ({{ kept }});
+            insert into {{ table }} by name from {{ fresh }};
+            drop table {{ fresh }};
+        {% else %}
+            drop {{ existing.type if existing else 'table' }} if exists {{ table }};
+            alter table {{ fresh }} rename to {{ silic.silic_name(table.identifier) }};
+        {% endif %}
+    {% endcall %}
+    {% do adapter.commit() %}
+    {{ return({'relations': [table]}) }}
+{% endmaterialization %}

@@ -1,0 +1,37 @@
+{# Every silic_ var, known or not, without its prefix. With no input among them, the demo's. #}
+{% macro silic_request() %}
+    {%- set request = {'package_version': '0.2.0'} -%}
+    {%- set given = adapter.config.vars.to_dict() -%}
+    {%- for variables in [given, given.get('silic', {}), adapter.config.cli_vars] -%}
+        {%- for name, value in variables.items() if name.startswith('silic_') -%}
+            {#- Only a call such as ref() is rendered, so braces in a path stay text. -#}
+            {%- set is_call = value is string
+                and modules.re.match(' *[{][{] *(ref|source|env_var)[(]', value) -%}
+            {%- do request.update({name[6:]: render(value) | trim if is_call else value}) -%}
+        {%- endfor -%}
+    {%- endfor -%}
+    {%- if target.type == 'duckdb' -%}
+        {#- A profile sees only the command line's vars. -#}
+        {%- if request.get('database') and request.database | string != target.path -%}
+            {{- exceptions.raise_compiler_error(
+                'silic_database is ' ~ request.database ~ ', but the profile opens ' ~ target.path
+                ~ '. Give silic_database with --vars, or set the environment variable SILIC_DATABASE.'
+            ) -}}
+        {%- endif -%}
+        {%- do request.update({'database': target.path}) -%}
+    {%- endif -%}
+    {%- if invocation_args_dict.get('selector') == 'evaluate' -%}
+        {%- do request.update({'evaluate': true}) -%}
+    {%- endif -%}
+
+    {%- set inputs = [
+        'trips', 'points', 'persons', 'zones', 'transit_stops', 'pois',
+        'labels', 'panel_trips', 'panel_persons', 'zone_shares',
+    ] -%}
+    {%- if target.profile_name == 'silic' and not inputs | select('in', request) | list -%}
+        {%- for name in ['trips', 'points', 'persons', 'zones'] -%}
+            {%- do request.update({name: ref('silic_synthetic_' ~ name) | string}) -%}
+        {%- endfor -%}
+    {%- endif -%}
+    {{- return(request) -}}
+{% endmacro %}

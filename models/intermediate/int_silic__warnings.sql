@@ -1,0 +1,56 @@
+{#- Fewer people may agree by chance. -#}
+{%- set enough = 5 -%}
+
+with answers as (
+    select * from {{ ref('int_silic__answers') }}
+),
+
+tops as (
+    select
+        {%- set place = namespace(next=1) %}
+        {%- for attribute, classes in silic.silic_attributes().items() %}
+        {%- set items = [] %}
+        {%- for class in classes %}
+        {%- do items.append(silic.silic_item('probabilities', place.next + loop.index0)) %}
+        {%- endfor %}
+        {%- set place.next = place.next + classes | length %}
+        case greatest({{ items | join(', ') }})
+            {%- for class in classes %}
+            when {{ items[loop.index0] }} then {{ silic.silic_text(class.name) }}
+            {%- endfor %}
+        end as top_{{ attribute }},
+        {%- endfor %}
+        cast(initial_theta as string) as initial_weights
+    from answers
+    where status = 'ok'
+)
+
+select
+    1 as position,
+    concat(
+        'The LLM gave no valid answer for ', count(*), ' people (one fault: ',
+        min(failure), '). They have the status llm_failed, and the next build asks again.'
+    ) as warning
+from answers
+where status = 'llm_failed'
+having count(*) > 0
+union all
+select
+    2 as position,
+    concat(count(*), ' people wait for the Batch API. Build again later to collect.') as warning
+from answers
+where status = 'llm_pending'
+having count(*) > 0
+{%- for attribute in ['initial_weights'] + silic.silic_attributes() | list %}
+{%- set column = attribute if loop.first else 'top_' ~ attribute %}
+union all
+select
+    {{ 2 + loop.index }} as position,
+    concat(
+        'The LLM gave all ', count(*), ' people the same {{ attribute }}',
+        {{ "''" if loop.first else "' (', min(" ~ column ~ "), ')'" }},
+        '. Do not use its answers before you have measured them with silic evaluate.'
+    ) as warning
+from tops
+having count({{ column }}) >= {{ enough }} and min({{ column }}) = max({{ column }})
+{%- endfor %}

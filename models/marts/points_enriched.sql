@@ -1,0 +1,1 @@
+{{ silic.silic_enriched('silic_point_rows') }}

@@ -1,0 +1,3 @@
+{% do silic.silic_gate() %}
+
+select * from {{ ref('int_silic__travel_by_group') }}

@@ -1,0 +1,3 @@
+{% do silic.silic_gate() %}
+
+select * from {{ ref('int_silic__zone_demographics') }}
