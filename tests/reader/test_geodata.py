@@ -66,6 +66,14 @@ def test_a_column_of_text_gives_polygons(read, text):
     assert is_the_box(read(f'zone_id,WKT\n06037,"{text}"\n', contract=ZONES))
 
 
+def test_shapes_are_converted_safely_from_duckdbs_threads(read, database, tmp_path):
+    database.execute("set threads = 4")
+    for number in range(12):
+        (tmp_path / f"{number}.csv").write_text(f'zone_id,wkt\n06037,"SRID=2285;{IN_FEET}"\n')
+    rows = read(given=tmp_path, contract=ZONES)
+    assert [is_the_box([row]) for row in rows] == [True] * 12
+
+
 def test_a_broken_polygon_costs_only_itself(read):
     rows = read(
         f'zone_id,edge\n1,"{BOX}"\n2,POLY\n3,\n', contract=ZONES, columns={"polygon": "edge"}

@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from functools import cached_property, wraps
 from pathlib import Path
@@ -24,6 +25,8 @@ class Workspace(ExitStack):
         self.mends_text = mends_text  # whether DuckDB has failed on the text as it stands
         # DuckDB wraps what a function raises in an account of its own.
         self.fault: SilicError | None = None
+        # DuckDB's own threads lose their Python state after each call, which crashes pyproj.
+        self._thread = self.enter_context(ThreadPoolExecutor(1))
 
     def __exit__(self, *failure: Any) -> None:
         super().__exit__(*failure)
@@ -39,7 +42,7 @@ class Workspace(ExitStack):
         @wraps(work)  # DuckDB counts the parameters
         def call(*columns: pa.ChunkedArray) -> pa.Array:
             try:
-                return work(*(column.combine_chunks() for column in columns))
+                return self._thread.submit(work, *(c.combine_chunks() for c in columns)).result()
             except SilicError as error:
                 self.fault = error
                 raise
