@@ -144,6 +144,9 @@ def test_a_person_does_not_depend_on_the_batch():
     together = infer(*people, pois=pois)
     assert together == [purpose for person in people for purpose in infer(person, pois=pois)]
     assert len(set(together)) > 4
+    stated = diary([(0, 8, 17, OFFICE, "work")])
+    crowd = infer(*people * 40, *[stated] * 12_000, pois=pois)
+    assert crowd == together * 40 + ["home", "work", "home"] * 12_000
 
 
 @pytest.mark.parametrize("purpose", ["meal", "shopping", "recreation", "personal_business"])

@@ -8,10 +8,14 @@ import pyarrow.compute as pc
 from pydantic import BaseModel, model_validator
 
 from silic.attributes.network import Network
+from silic.compiled import on_all_cores
 from silic.purposes.features import visit_features
 from silic.purposes.pois import Pois
 from silic.purposes.routines import settle
 from silic.purposes.visits import HOME, PURPOSES, UNKNOWN, Floats, Integers, Visits, as_floats
+
+# People are taken about this many visits at a time, which keeps their arrays in the cache.
+_PIECE = 2**14
 
 
 class PurposeModel(BaseModel):
@@ -36,6 +40,17 @@ class PurposeModel(BaseModel):
         stated = visits["purpose"].cast(pa.string())
         if not stated.null_count:
             return stated
+        cuts = np.unique(np.searchsorted(offsets, [*range(0, len(visits), _PIECE), len(visits)]))
+        codes = np.empty(len(visits), np.int64)
+
+        def work(piece: slice) -> None:
+            own = offsets[cuts[piece.start] : cuts[piece.stop] + 1]
+            codes[own[0] : own[-1]] = self._codes(visits[own[0] : own[-1]], own - own[0], pois)
+
+        on_all_cores(work, len(cuts) - 1, share=1)
+        return pc.coalesce(stated, pa.array(PURPOSES).take(codes))
+
+    def _codes(self, visits: pa.RecordBatch, offsets: Integers, pois: Pois | None) -> Integers:
         own = Visits.from_arrow(visits, offsets)
         rows = np.flatnonzero(own.stated == UNKNOWN)
         odds = self._odds(own, rows)
@@ -47,7 +62,7 @@ class PurposeModel(BaseModel):
         codes = settle(own, chances)
         # A diary with no coordinates starts at home, unless it says otherwise.
         codes[own.is_first & ~own.anywhere(own.place > 0)] = HOME
-        return pc.coalesce(stated, pa.array(PURPOSES).take(codes))
+        return codes
 
     def _odds(self, visits: Visits, rows: Integers) -> Floats:
         """The chosen visits' odds from their own day, of shape (purposes, rows)."""

@@ -1,6 +1,7 @@
 """People's visits as arrays, and the purposes that a visit can be given."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -74,23 +75,23 @@ class Visits:
             else np.full(len(visits), np.nan),
         )
 
-    @property
+    @cached_property
     def stay(self) -> Floats:
         return np.maximum(self.leaving - self.arrival, 0)
 
-    @property
+    @cached_property
     def day(self) -> Floats:
         return diary_day(np.where(np.isnan(self.arrival), self.leaving, self.arrival))
 
-    @property
+    @cached_property
     def is_overnight(self) -> Flags:
         return (diary_day(self.leaving) > self.day) & (self.stay > 3 * HOUR)
 
-    @property
+    @cached_property
     def is_first(self) -> Flags:
         return np.diff(self.person, prepend=-1) > 0
 
-    @property
+    @cached_property
     def knows_home(self) -> Flags:
         """Whether all the person's visits home are marked, so that no other can be one.
 
