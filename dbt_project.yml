@@ -24,5 +24,3 @@ models:
 seeds:
   silic:
     +schema: "{{ (none if target.profile_name == 'silic' else 'silic') | as_native }}"
-    demo:
-      +enabled: "{{ (target.profile_name == 'silic') | as_bool }}"

@@ -1,26 +1,55 @@
 {# The closing summary of a build that has reached the last mart. #}
 {% macro silic_summary(results) %}
-    {%- set failures = results | selectattr('status', 'in', ['error', 'fail']) | list -%}
+    {%- set failures = results | selectattr('node.package_name', 'eq', 'silic') | selectattr('status', 'in', ['error', 'fail']) | list -%}
     {%- for result in results if result.node.name == 'silic_build' and result.status == 'success' and not failures -%}
-        {%- set home = result.node.database ~ '.' ~ result.node.schema -%}
-        {%- set prefix = silic.silic_name(result.node.database) ~ '.' ~ silic.silic_name(result.node.schema) -%}
+        {%- set prefix = result.node.relation_name.rpartition('.')[0] -%}
         {%- set build = run_query('select * from ' ~ result.node.relation_name).rows[0] -%}
         {%- set count_by = 'select {0}, count(*) from {1}.{2} group by {0} order by 2 desc, 1' -%}
+        {%- set settings = fromjson(build['settings']) -%}
         {%- set lines = [''] -%}
-        {%- if 'silic_synthetic_trips' in fromjson(build['settings'])['trips'] -%}
+        {%- if 'silic_synthetic_trips' in (settings.trips or '') -%}
             {%- do lines.append('This is the demo: its people are synthetic. Set silic_trips (--trips) to use your own.') -%}
         {%- endif -%}
         {%- do lines.append('People    {:,}'.format(build['n_people']) ~ silic.silic_counts(count_by.format('status', prefix, 'person_attributes'))) -%}
-        {%- do lines.append('Trips     {:,}'.format(build['n_trips'])) -%}
+        {%- if build['n_recomputed'] < build['n_people'] -%}
+            {%- do lines.append('          {:,} new or changed'.format(build['n_recomputed'])) -%}
+        {%- endif -%}
+        {%- if build['n_points'] -%}
+            {%- do lines.append('Points    {:,}'.format(build['n_points'])) -%}
+        {%- endif -%}
+        {%- do lines.append('Trips     {:,}'.format(build['n_trips']) ~ (
+            ' ({:,} purposes inferred)'.format(build['n_inferred_trips']) if build['n_inferred_trips'] else ''
+        )) -%}
         {%- do lines.append('Problems  {:,}'.format(build['n_problems']) ~ silic.silic_counts(count_by.format('reason', prefix, 'input_problems'))) -%}
         {%- if build['n_unconverged'] -%}
             {%- do lines.append('Fits      {:,} did not converge; raise silic_max_iterations.'.format(build['n_unconverged'])) -%}
         {%- endif -%}
+        {%- do lines.append('Method   ' ~ silic.silic_counts(count_by.format('method', prefix, 'person_attributes where method is not null')) | replace('(', '') | replace(')', '')) -%}
+        {%- if settings.llm_model -%}
+            {%- set used = run_query(
+                'select ' ~ 'coalesce(sum(' ~ ['requests', 'failures', 'cache_hits', 'input_tokens + output_tokens'] | join('), 0), coalesce(sum(')
+                ~ '), 0), sum(cost_usd) from ' ~ prefix ~ '.llm_usage where is_this_build'
+            ).rows[0] -%}
+            {%- do lines.append(
+                'LLM       {:,} requests ({:,} failed), {:,} answers from the cache, {:,} tokens'.format(*used)
+                ~ (', ${:,.2f}'.format(used[4]) if used[4] is not none else '')
+            ) -%}
+        {%- endif -%}
+        {%- set cells = run_query(
+            'select count(*), count(case when suppressed then 1 end) from (select suppressed from '
+            ~ prefix ~ '.zone_demographics union all select suppressed from ' ~ prefix ~ '.travel_by_group)'
+        ).rows[0] -%}
         {%- do lines.extend([
-            'Model     ' ~ build['model_version'] ~ '. Its predictions are uncertain: sum the probabilities, do not count the classes.',
-            'Tables    trips_enriched, person_attributes, person_features, person_rewards, activity_hours, input_problems',
-            '          in ' ~ target.get('path', home) ~ ', schema ' ~ result.node.schema,
-            'Try       select dest_purpose, count(*) as trips, avg(p_age_band_65_plus) as share_65_plus',
+            'Cells     {:,} by zone and group, of which {:,} are hidden to protect groups under 11 people'.format(*cells),
+            'Model     ' ~ build['model_version'] ~ '. Predictions are uncertain: sum the probabilities, do not count the classes.',
+            'Tables    trips_enriched, person_attributes, zone_demographics, travel_by_group, input_problems and more,',
+            '          in ' ~ (target.path ~ ', ' if target.type == 'duckdb' else '') ~ 'schema ' ~ result.node.schema,
+        ]) -%}
+        {%- for warning in (build['warnings'] or '').splitlines() -%}
+            {%- do lines.append('WARNING   ' ~ warning) -%}
+        {%- endfor -%}
+        {%- do lines.extend([
+            'Try       select dest_purpose, count(*) as trips, avg(p_employment_retired) as share_retired',
             '          from trips_enriched group by dest_purpose order by trips desc;',
             '',
         ]) -%}

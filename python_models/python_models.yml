@@ -2,35 +2,62 @@ models:
   - name: stg_silic__landing
     description: >
       Checks the settings and lands each input as a typed table, `silic_input__<name>`, with a key
-      for every row. Its own single row describes the build, or says what the user must mend.
-    config: {meta: {step: Reading the inputs}}
+      for every row. Its own single row describes the build.
+    config:
+      meta: {step: Reading the inputs}
+      post_hook: &stop "{{ silic.silic_stop_on_error() }}"
     columns:
-      - {name: error, data_type: varchar, description: "The user's mistake and its cure, if any."}
-      - {name: settings, data_type: varchar, description: "Every setting, as JSON."}
-      - {name: settings_digest, data_type: varchar, description: "A digest of all that shapes a person's results, other than their own rows."}
-      - {name: silic_version, data_type: varchar, description: "The library's version."}
-      - {name: model_version, data_type: varchar, description: "The attribute model's name and digest."}
-      - {name: min_days, data_type: integer, description: "Diary days that a person needs."}
-      - {name: own_columns, data_type: varchar, description: "The columns given in each input, as JSON."}
+      - {name: settings, description: "Every setting, as JSON."}
+      - {name: settings_digest, description: "A digest of all that shapes a person's results, other than their own rows."}
+      - {name: facts, description: "The classes, and what the inputs hold, as JSON."}
+
+  - name: int_silic__traces
+    description: A row per stale person with points, with their stays, covered days and faulty fixes.
+    config: {meta: {step: Finding stays}, post_hook: *stop}
+
+  - name: int_silic__places
+    description: >
+      A row per visit of the people who have coordinates or lack purposes, with its place, purpose
+      and zone. Visit 0, before the first trip, also describes the home.
+    config:
+      meta: {step: Finding places and purposes}
+      materialized: &by_person "{{ 'silic_by_person' if target.type == 'duckdb' else 'table' }}"
+      post_hook: *stop
 
   - name: int_silic__rewards
     description: A row per person and reward model, fitted by maximum causal entropy IRL.
-    config: {meta: {step: Fitting rewards}}
+    config: {meta: {step: Fitting rewards}, materialized: *by_person, post_hook: *stop}
     columns:
-      - {name: person_id, data_type: varchar}
-      - {name: fingerprint, data_type: bigint}
-      - {name: reward_model, data_type: varchar}
-      - {name: theta, data_type: "float[]"}
-      - {name: traits, data_type: "float[]", description: "What the attribute model reads of the hourly reward."}
-      - {name: kl, data_type: double}
-      - {name: l1, data_type: double}
-      - {name: iterations, data_type: integer}
-      - {name: converged, data_type: boolean}
+      - {name: traits, description: "What the attribute model reads of the hourly reward."}
 
   - name: int_silic__scores
     description: A row per person with a reward, from the embedded attribute model.
-    config: {meta: {step: Predicting attributes}}
+    config: {meta: {step: Predicting attributes}, materialized: *by_person, post_hook: *stop}
     columns:
-      - {name: person_id, data_type: varchar}
-      - {name: fingerprint, data_type: bigint}
-      - {name: probabilities, data_type: "double[]", description: "In the order of the seed `silic_attributes`."}
+      - {name: probabilities, description: "In the order of the declared classes."}
+
+  - name: int_silic__answers
+    description: A row per person whom the LLM was asked about, with its answers or why there are none.
+    config: {post_hook: *stop}
+
+  - name: int_silic__usage
+    description: What each build has spent, from the record in the LLM cache.
+    config: {post_hook: *stop}
+
+  - name: int_silic__refined
+    description: >
+      Everybody's probabilities after labels and the census have been brought to bear. It has no
+      rows when there are neither.
+    config: {post_hook: *stop}
+
+  - name: int_silic__zone_demographics
+    description: The rows of `zone_demographics`.
+    config: {meta: {step: Estimating by zone and group}, post_hook: *stop}
+
+  - name: int_silic__travel_by_group
+    description: The rows of `travel_by_group`.
+    config: {post_hook: *stop}
+
+  - name: int_silic__evaluation
+    description: The rows of `evaluation`. It does no work unless an evaluation was asked for.
+    config: {post_hook: *stop}

@@ -8,16 +8,11 @@ with chosen as (
         statuses.n_days,
         coalesce(refined.probabilities, answers.probabilities, scores.probabilities)
             as probabilities,
-        case
-            when answers.person_id is null then if(refined.is_refined, 'panel', 'survey')
-            else if(refined.is_refined, 'llm_panel', 'llm')
-        end as method,
-        case
-            when answers.person_id is null
-                then coalesce(refined.model_version, settings.model_version)
-            when refined.is_refined then concat({{ llm_model }}, '+', refined.model_version)
-            else {{ llm_model }}
-        end as model_version
+        coalesce(refined.method, if(answers.person_id is null, 'survey', 'llm')) as method,
+        coalesce(
+            refined.model_version,
+            if(answers.person_id is null, settings.model_version, {{ llm_model }})
+        ) as model_version
     from {{ ref('int_silic__statuses') }} as statuses
     cross join {{ ref('stg_silic__settings') }} as settings
     left join {{ ref('int_silic__scores') }} as scores on statuses.person_id = scores.person_id

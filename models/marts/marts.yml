@@ -1,7 +1,7 @@
 models:
   - name: person_attributes
     description: >
-      A row per person in trips or persons: `predicted_<attribute>`, `p_<attribute>_<class>`, and
+      A row per person in trips, points or persons: `predicted_<attribute>`, `p_<attribute>_<class>`, and
       the user's own columns from persons.
     columns:
       - name: person_id
@@ -11,13 +11,15 @@ models:
       - name: n_days
         description: The person's diary days.
       - name: method
-        description: What produced the prediction. `survey` is the embedded model.
+        description: "What produced the prediction: `survey`, `panel`, `llm` or `llm_panel`."
       - name: model_version
         description: The model's name and a digest of its weights.
 
   - name: trips_enriched
     description: Every trip row exactly once, with its own columns and the person's predictions.
-    config: {materialized: view}
+    config: &view
+      materialized: "{{ 'silic_mart' if target.type == 'duckdb' else 'view' }}"
+      meta: {kind: view}
     columns:
       - name: row_digest
         description: A digest of the row's contents. With `row_ordinal`, it is the row's key.
@@ -28,6 +30,34 @@ models:
 
   - name: silic_trip_rows
     description: The rows behind `trips_enriched`, so that predictions are stored once a person.
+
+  - name: points_enriched
+    description: Every point exactly once, with its own columns and the person's predictions.
+    config: *view
+
+  - name: silic_point_rows
+    description: The rows behind `points_enriched`.
+
+  - name: stays
+    description: A row per stay found in the points, with its place and purpose.
+    columns:
+      - name: arrival
+        description: "How the person got there: `first`, `tracked`, `sparse` or `unknown`."
+
+  - name: person_beliefs
+    description: What the LLM took to be each person's attitude, subjective norm and perceived control.
+
+  - name: llm_usage
+    description: Requests, tokens, cost and failures, for each build and step that used the cache.
+
+  - name: zone_demographics
+    description: Each class's share of adults, overall and by zone, with its interval.
+
+  - name: travel_by_group
+    description: Each class's weekday travel by mode, purpose and time, overall and by zone.
+
+  - name: evaluation
+    description: The last evaluation's scores, by method, attribute and class.
 
   - name: person_rewards
     description: A row per person and reward model fitted.
@@ -44,6 +74,8 @@ models:
         description: The optimiser's steps.
       - name: converged
         description: Whether the largest gradient fell to 1e-4.
+      - name: is_guided
+        description: Whether an LLM gave the initial weights or the directions.
 
   - name: person_features
     description: >
@@ -57,7 +89,7 @@ models:
 
   - name: activity_hours
     description: A row per hour of each diary day. These are the states of the decision problem.
-    config: {materialized: view}
+    config: *view
     columns:
       - name: activity
         description: What fills most of the hour. Travel counts toward its destination.
@@ -70,7 +102,7 @@ models:
     description: A row per input row and fault, with what was done about it.
     columns:
       - name: input
-        description: "`trips`, `persons` or `zones`."
+        description: The setting that gave the input.
       - name: row_digest
         description: With `row_ordinal`, the row's key, as in `trips_enriched`.
       - name: id

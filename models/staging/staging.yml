@@ -3,9 +3,7 @@ models:
     description: One row with every `silic_` var as JSON, for the landing step to check.
 
   - name: stg_silic__settings
-    description: >
-      One row with the checked settings. It fails with a short message when the landing step found
-      a mistake, and every model that reads an input comes after it.
+    description: One row with the checked settings. Every model that reads an input comes after it.
 
   - name: stg_silic__terms
     description: A row per purpose, mode and housing type as written in the inputs, with its meaning.
@@ -23,6 +21,18 @@ models:
         description: Why the row is not modelled, or null.
       - name: arrival_fault
         description: Why the arrival time is not used, or null.
+
+  - name: stg_silic__points
+    description: Every point, with the reason if it is left out.
+    config: {materialized: view}
+
+  - name: stg_silic__landmarks
+    description: Transit stops, and places of interest with their purpose.
+    config: {materialized: view}
+
+  - name: stg_silic__zone_shares
+    description: Every row of `zone_shares`, with the reason if it is left out.
+    config: {materialized: view}
 
   - name: stg_silic__persons
     description: Every row of `persons`, with impossible context removed and its faults named.
@@ -44,7 +54,9 @@ unit_tests:
               cast(departs as timestamp) as depart_time, cast(arrives as timestamp) as arrive_time,
               cast(null as string) as origin_purpose, cast(null as string) as mode,
               cast(null as double) as distance_miles, cast(null as string) as unreadable,
-              cast(null as double) as dest_lat, cast(null as double) as dest_lon
+              cast(null as double) as dest_lat, cast(null as double) as dest_lon,
+              cast(null as double) as origin_lat, cast(null as double) as origin_lon,
+              cast(null as integer) as depart_time_offset, cast(null as integer) as arrive_time_offset
           from (values
               (1, 1, 'a', '2024-03-04 08:00:00', '2024-03-04 08:30:00', 'Office', 1.609344),
               (1, 2, 'a', '2024-03-04 08:00:00', '2024-03-04 08:30:00', 'Office', 1.609344),
@@ -58,6 +70,7 @@ unit_tests:
       - input: ref('stg_silic__terms')
         rows:
           - {kind: purpose, written: Office, meaning: work, activity_code: 1}
+          - {kind: purpose, written: zoo, is_unknown: true}
     expect:
       format: csv
       rows: |

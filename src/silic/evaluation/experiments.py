@@ -46,8 +46,10 @@ class _Task(NamedTuple):
         return chances
 
     def shares(self) -> Floats:
+        """A separate survey's shares would be a straw man, so they count only in one split."""
+        is_own = (self.folds >= 0) | (self.folds.max() == 0)
         return self.out_of_fold(
-            lambda train, _: baselines.class_shares(self.labels[train], self.n_classes)
+            lambda train, _: baselines.class_shares(self.labels[train & is_own], self.n_classes)
         )
 
     def learn(self, learner: str, seed: int, percent: int = baselines.TOP_PERCENT) -> Floats:

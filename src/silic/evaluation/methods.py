@@ -15,6 +15,7 @@ METHODS = {
     "llm_plain": "IRL + inference",
     "llm_cot": "IRL + CoT",
     "llm_ccr": "IRL + CCR (SILIC)",
+    "llm_panel": "LLM weighed on labels",
 }
 # The paper's table 3.
 REWARD_VARIANTS = {

@@ -17,7 +17,7 @@ from silic.panel.people import Floats
 
 FIVE_FOLDS, PAPER_SPLIT = "five_folds", "paper_split"
 FEATURE_SELECTION, REWARD_ABLATION = "feature_selection", "reward_ablation"
-CONTEXT_STATISTICS, FILTERS = "context", "filters"
+CONTEXT_STATISTICS, FILTERS, LACKING = "context", "filters", "lacking"
 
 KEY = ("experiment", "method", "attribute", "class", "metric")
 EVALUATION = pa.schema(
@@ -26,6 +26,7 @@ EVALUATION = pa.schema(
         *((name, pa.float64()) for name in Score._fields),
         ("n", pa.int64()),
         ("published", pa.float64()),
+        ("note", pa.string()),
     ]
 )
 
@@ -51,6 +52,11 @@ def row(key: RowKey, score: Score | float, n: int | None) -> Row:
 
 def as_table(rows: Iterable[Row]) -> pa.Table:
     return pa.Table.from_pylist(list(rows), EVALUATION)
+
+
+def lacking_rows(sentences: Iterable[str]) -> pa.Table:
+    """A row for each thing that could not be run."""
+    return as_table({"experiment": LACKING, "note": sentence} for sentence in sentences)
 
 
 def reward_rows(variants: Mapping[str, tuple[Floats, Floats]], seed: int = 0) -> pa.Table:

@@ -29,20 +29,17 @@ def build(
     variables = {f"silic_{k}": v for k, v in settings.model_dump(exclude_unset=True).items()}
     variables["silic_database"] = settings.database
     printed: list[str] = []
-    is_writing = threading.Event()
 
     def listen(event: Any) -> None:
         if event.info.name == "PrintEvent":
             printed.append(event.info.msg)
         elif event.info.name == "LogStartLine" and "step" in event.data.node_info.meta:
-            if event.data.node_info.node_name == "int_silic__gate":
-                is_writing.set()
             report(event.data.node_info.meta["step"])
 
     with (
         tempfile.TemporaryDirectory(prefix="silic-") as scratch,
         _own_dbt(),
-        _interruptible_until(is_writing),
+        _interruptible(),
     ):
         outcome = dbtRunner(callbacks=[listen]).invoke(
             [
@@ -73,17 +70,15 @@ def _own_dbt() -> Iterator[None]:
 
 
 @contextmanager
-def _interruptible_until(is_writing: threading.Event) -> Iterator[None]:
-    """Let Ctrl-C stop a build only while the marts are untouched: dbt replaces them one by one."""
+def _interruptible() -> Iterator[None]:
     if threading.current_thread() is not threading.main_thread():
         yield
         return
     interrupted = threading.Event()
 
     def interrupt(*_: object) -> None:
-        if not is_writing.is_set():
-            interrupted.set()
-            raise KeyboardInterrupt
+        interrupted.set()
+        raise KeyboardInterrupt
 
     previous = signal.signal(signal.SIGINT, interrupt)
     try:

@@ -20,7 +20,7 @@ from silic.warehouse.labelled import (
     ZoneShares,
     as_people,
     household_days,
-    test_folds,
+    evaluation_folds,
     with_profiles,
 )
 from silic.warehouse.llm_steps import Interview
@@ -52,7 +52,7 @@ def evaluation_rows(
     scored = evaluate(
         *(table_5, build.classes, people.labels, people.household, methods, settings.seed),
         paper=settings.preset == "paper",
-        folds=test_folds(build, rows),
+        folds=evaluation_folds(build, rows),
     )
     steps = engine.read(filters, "position").select(["name", "n_people", "n_trips"]).to_pylist()
     return pa.concat_tables(

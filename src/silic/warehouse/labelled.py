@@ -71,7 +71,7 @@ def with_profiles(build: Build, people: People, days: Relation) -> People:
     return people._replace(profile={n: np.concatenate([p[n] for p in parts]) for n in parts[0]})
 
 
-def test_folds(build: Build, labelled: pa.Table) -> Integers:
+def evaluation_folds(build: Build, labelled: pa.Table) -> Integers:
     """A separate survey only trains (fold -1), unless it has the only labels."""
     folds = household_folds(labelled["household"].to_numpy(), build.settings.seed)
     is_panel = labelled["is_panel"].to_numpy()
@@ -80,7 +80,7 @@ def test_folds(build: Build, labelled: pa.Table) -> Integers:
 
 def tested_ids(build: Build, population: Relation) -> pa.Array:
     labelled = build.engine.read(population.filter(LABELLED), "position")
-    folds = test_folds(build, labelled)
+    folds = evaluation_folds(build, labelled)
     is_tested = folds == 0 if build.settings.preset == "paper" else folds >= 0
     chosen = labelled.filter(is_tested & labelled["has_label"].to_numpy())
     return chosen["person_id"].combine_chunks()

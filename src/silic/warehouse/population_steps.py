@@ -21,7 +21,7 @@ REFINED = pa.schema(
     {
         "person_id": pa.string(),
         "probabilities": pa.list_(pa.float64()),
-        "is_refined": pa.bool_(),
+        "method": pa.string(),
         "model_version": pa.string(),
     }
 )
@@ -38,8 +38,10 @@ def refined(build: Build, evidence: Relation, days: Relation, zone_shares: Relat
     rows, zones = build.engine.read(evidence, "position"), ZoneShares(build, zone_shares)
     people = as_people(build, rows, zones)
 
+    weighed: dict[str, refinement.Learned] = {}
     if learns:
-        model, chances = _learn(build, people, rows[LABELLED].to_numpy(), days)
+        learned, chances = _learn(build, people, rows[LABELLED].to_numpy(), days)
+        weighed, model = learned.learned, _keep(build, learned)
     elif model.panel:
         chances = _apply(build, model.panel, people, days)
     else:
@@ -49,7 +51,6 @@ def refined(build: Build, evidence: Relation, days: Relation, zone_shares: Relat
             chances[name] = census.apply_prior(chances[name], people.zone_shares[name], base)
 
     # An LLM's answer stands as given unless this build's labels have weighed it.
-    weighed = model.panel.learned if learns and model.panel else {}
     for name, answers in people.llm_probabilities.items():
         if name not in weighed:
             chances[name] = np.where(np.isnan(answers), chances.get(name, answers), answers)
@@ -58,18 +59,22 @@ def refined(build: Build, evidence: Relation, days: Relation, zone_shares: Relat
         chances[name] = census.rake(chances[name], zone, people.weight, zones.shares[name])
 
     was_asked = rows["llm_probabilities"].is_valid().to_numpy()
+    counts = any(name not in weighed or weighed[name].llm for name in people.llm_probabilities)
+    own, asked = "panel" if model.panel else "survey", "llm_panel" if learns else "llm"
+    version = f"{settings.llm_model}+{model.version}" if learns else settings.llm_model
+    choice = (was_asked & counts).astype(np.int8)
     columns = [
         rows["person_id"],
         as_lists(chances, build.classes, len(rows)),
-        np.where(was_asked, learns, model.panel is not None),
-        pa.repeat(model.version, len(rows)),
+        pa.array([own, asked]).take(choice),
+        pa.array([model.version, version]).take(choice),
     ]
     return build.engine.write([pa.table(columns, schema=REFINED)], REFINED)
 
 
 def _learn(
     build: Build, people: People, is_labelled: Flags, days: Relation
-) -> tuple[Model, Chances]:
+) -> tuple[refinement.Refinement, Chances]:
     settings = build.settings
     if not is_labelled.any():
         raise SilicError(
@@ -82,13 +87,19 @@ def _learn(
     chances = {name: np.empty((len(is_labelled), len(own))) for name, own in build.classes.items()}
     for name, own in chances.items():
         own[is_labelled], own[~is_labelled] = unseen[name], others[name]
+    return learned, chances
 
+
+def _keep(build: Build, learned: refinement.Refinement) -> Model:
     # The weight that one LLM earned says nothing of another's, so it is not saved.
     alone = {name: own.model_copy(update={"llm": None}) for name, own in learned.learned.items()}
-    model = build.model.with_panel(learned.model_copy(update={"learned": alone}))
-    if settings.save_model:
-        model.save(Path(settings.save_model).expanduser())
-    return model, chances
+    model = build.model.model_copy(update={"panel": learned.model_copy(update={"learned": alone})})
+    if path := build.settings.save_model:
+        try:
+            model.save(Path(path).expanduser())
+        except OSError as error:
+            raise SilicError(f"Cannot save the model as {path}: {error.strerror}.") from None
+    return model
 
 
 def _apply(build: Build, learned: refinement.Refinement, people: People, days: Relation) -> Chances:
