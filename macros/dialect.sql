@@ -100,3 +100,10 @@
 {% macro default__silic_instant(seconds) -%}
     to_timestamp({{ seconds }})
 {%- endmacro %}
+
+{% macro silic_length(list) %}
+    {{- return(adapter.dispatch('silic_length', 'silic')(list)) -}}
+{% endmacro %}
+{% macro default__silic_length(list) -%}
+    len({{ list }})
+{%- endmacro %}

@@ -162,11 +162,6 @@ def test_a_damaged_model_is_refused(tmp_path, change, message):
         load_model(path)
 
 
-def test_a_model_with_other_classes_is_refused():
-    with pytest.raises(SilicError, match="declares other classes"):
-        MODEL.check_classes({"age_band": ["young", "old"]})
-
-
 def test_a_trained_model_learns_its_labels_and_serves_a_build(synthetic, tmp_path):
     # Swapped labels show that the predictions come from this training, and not the shipped model.
     rows = [line.split(",") for line in (synthetic / "labels.csv").read_text().splitlines()[1:]]
@@ -174,7 +169,7 @@ def test_a_trained_model_learns_its_labels_and_serves_a_build(synthetic, tmp_pat
     labels = tmp_path / "labels.csv"
     labels.write_text("person_id,employment\n" + "".join(f"{r[0]},{swapped[r[4]]}\n" for r in rows))
     inputs = {name: str(synthetic / f"{name}.csv") for name in ("trips", "persons", "zones")}
-    model = train(Settings(**inputs), str(labels), "mine")
+    model = train(Settings(labels=str(labels), **inputs), "mine")
     assert "housing_density.level" in model.weekday.scaling.features
     assert model.inferred_weekday
     assert sum(model.class_shares["employment"]) == pytest.approx(1, abs=0.002)
@@ -192,11 +187,11 @@ def test_a_trained_model_learns_its_labels_and_serves_a_build(synthetic, tmp_pat
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("person_id,gender\nsynth1,x\n", "gender .* holds 'x'"),
-        ("person_id,gender\nnobody,male\n", "no person_id is also in trips"),
+        ("person_id,gender\nsynth1,x\n", "gender .* such as 'x'"),
+        ("person_id,gender\nnobody,male\n", "no person_id in .* is a person_id in trips"),
     ],
 )
 def test_bad_labels_are_explained(synthetic, tmp_path, text, message):
     (tmp_path / "labels.csv").write_text(text)
     with pytest.raises(SilicError, match=message):
-        train(Settings(trips=str(synthetic / "trips.csv")), str(tmp_path / "labels.csv"), "mine")
+        train(Settings(trips=f"{synthetic}/trips.csv", labels=f"{tmp_path}/labels.csv"), "mine")

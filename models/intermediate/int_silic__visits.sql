@@ -17,6 +17,13 @@ with chosen as (
         )
 ),
 
+covered as (
+    select
+        person_id,
+        {{ silic.silic_length('days') }} as covered_days
+    from {{ ref('int_silic__traces') }}
+),
+
 legs as (
     select * from {{ ref('int_silic__legs') }}
     where person_id in (select chosen.person_id from chosen) and detection is null
@@ -80,6 +87,8 @@ visits as (
 select
     visits.*,
     chosen.home_lat,
-    chosen.home_lon
+    chosen.home_lon,
+    covered.covered_days
 from visits
 inner join chosen on visits.person_id = chosen.person_id
+left join covered on visits.person_id = covered.person_id

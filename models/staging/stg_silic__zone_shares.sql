@@ -1,3 +1,6 @@
+{#- Finer bands, such as 18-24 and 25-44, are rows of one class, and are summed. -#}
+{%- set band = 'input_class' if silic.silic_setting('zone_shares') else 'class' -%}
+
 with given as (
     select
         row_digest,
@@ -10,10 +13,10 @@ with given as (
         unreadable,
         min(share) over cell < max(share) over cell as has_conflict,
         row_number() over (
-            partition by zone_id, attribute, class order by row_digest, row_ordinal
+            partition by zone_id, attribute, {{ band }} order by row_digest, row_ordinal
         ) as copy
     from {{ silic.silic_input('zone_shares') }}
-    window cell as (partition by zone_id, attribute, class)
+    window cell as (partition by zone_id, attribute, {{ band }})
 ),
 
 checked as (

@@ -30,11 +30,12 @@ def _setting_flags(*only: str) -> Callable[[Command], Command]:
             if name in only or not only:
                 default = "" if field.default in (None, {}) else f" Default: {field.default}."
                 is_switch = field.annotation is bool
+                bare: Any = {"is_flag": False, "flag_value": "true"} if is_switch else {}
                 command = click.option(
                     f"--{name.replace('_', '-')}",
                     metavar="VALUE",
                     # A switch works bare, and with true or false.
-                    **({"is_flag": False, "flag_value": "true"} if is_switch else {}),
+                    **bare,
                     help=f"{field.description}{default}",
                     envvar="SILIC_DATABASE" if name == "database" else None,
                 )(command)
@@ -63,7 +64,7 @@ def _report(step: str) -> None:
 @click.group(cls=_Commands)
 @click.version_option(__version__)
 def main() -> None:
-    """Infer gender, age band, income band and employment from trips."""
+    """Infer gender, age band, income band and employment from trips or GPS points."""
     # dbt makes millions of objects, and Python would spend seconds searching them for cycles.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
@@ -72,10 +73,63 @@ def main() -> None:
 @main.command()
 @_setting_flags()
 def run(**flags: Any) -> None:
-    """Enrich a trip table, with dbt build. With no input, run the synthetic demo."""
+    """Enrich trips or points, with dbt build. With no input, run the synthetic demo."""
     from silic.warehouse.build import build
 
     click.echo(build(_settings(flags), _report))
+
+
+@main.command()
+@_setting_flags()
+def estimate(**flags: Any) -> None:
+    """Show what a build would send to the LLM, and its cost. It sends nothing.
+
+    Give the flags of the build. With --evaluate, the estimate is for an evaluation.
+    """
+    from silic.warehouse import estimating
+
+    click.echo(estimating.estimate(_settings(flags), _report))
+
+
+@main.command()
+@click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="A folder for the paper's tables and figures. With --preset paper: silic_paper.",
+)
+@_setting_flags(*(name for name in Settings.model_fields if name != "evaluate"))
+def evaluate(out: Path | None, **flags: Any) -> None:
+    """Build, and score every method on the labels, into the table evaluation."""
+    from silic.warehouse import commands
+
+    click.echo(commands.evaluate(_settings(flags | {"evaluate": True}), out, _report))
+
+
+@main.command()
+@click.option(
+    "--out",
+    type=click.Path(dir_okay=False, path_type=Path),
+    default="silic_report.html",
+    show_default=True,
+    help="The file to write.",
+)
+@_setting_flags("database")
+def report(out: Path, **flags: Any) -> None:
+    """Write one HTML page about the last build: its quality, its shares, and what to trust."""
+    from silic.warehouse import commands
+
+    commands.write_report(_settings(flags).database, out)
+    click.echo(f"Wrote {out}.")
+
+
+@main.command()
+@click.argument("ids", nargs=-1, required=True)
+@_setting_flags("database", "llm_cache")
+def forget(ids: tuple[str, ...], **flags: Any) -> None:
+    """Erase people from every table and the LLM cache, and keep them out of later builds."""
+    from silic.warehouse import forgetting
+
+    click.echo(forgetting.forget(_settings(flags), ids))
 
 
 @main.command()
@@ -98,18 +152,22 @@ def train(folder: Path | None, out: Path, **flags: Any) -> None:
 
     FOLDER holds trips, labels and perhaps persons and zones, as .csv or .parquet files.
     """
+    from silic.inputs.presets.surveys import SURVEYS, survey_files
     from silic.warehouse import training
 
-    for name in ("trips", "persons", "zones", "labels") if folder else ():
-        files = (Path(folder or "", name + suffix) for suffix in (".csv", ".parquet"))
-        flags[name] = flags[name] or next((str(file) for file in files if file.is_file()), None)
+    if folder and flags["format"] in SURVEYS:
+        files = survey_files(flags["format"], str(folder))
+    else:
+        names = ("trips", "persons", "zones", "labels") if folder else ()
+        paths = (Path(folder or "", name + end) for end in (".parquet", ".csv") for name in names)
+        files = {path.stem: str(path) for path in paths if path.is_file()}
+    flags |= {name: file for name, file in files.items() if not flags[name]}
     for name in ("trips", "labels"):
         if flags[name] is None:
             raise SilicError(f"Training needs {name}. Give a folder with {name}.csv, or --{name}.")
     if not out.parent.is_dir():
         raise SilicError(f"There is no folder {out.parent} for the model. Make it first.")
-    labels = flags.pop("labels")
-    model = training.train(_settings(flags), labels, out.stem, _report)
+    model = training.train(_settings(flags), out.stem, _report)
     model.save(out)
     click.echo(
         f"Wrote {model.version} to {out}. On one weekday, in households that it had not seen:"
@@ -124,14 +182,20 @@ def train(folder: Path | None, out: Path, **flags: Any) -> None:
 @click.option("--days", type=click.IntRange(1), default=7, show_default=True)
 @click.option("--seed", type=click.IntRange(0), default=0, show_default=True)
 @click.option("--file-format", type=click.Choice(["csv", "parquet"]), default="csv")
+@click.option(
+    "--ping-seconds", type=click.IntRange(1), help="Also write GPS points this far apart."
+)
+@click.option(
+    "--motion-triggered", is_flag=True, help="The phones are silent while they are still."
+)
 def simulate(
-    folder: Path, people: int, days: int, seed: int, file_format: Literal["csv", "parquet"]
+    folder: Path, people: int, days: int, file_format: Literal["csv", "parquet"], **options: Any
 ) -> None:
     """Write synthetic trips, persons, zones and labels to FOLDER."""
     from silic import simulator
 
-    for name in ("trips", "persons", "zones", "labels"):
+    for name in ("trips", "persons", "zones", "labels", "points", "true_stays"):
         if (path := folder / f"{name}.{file_format}").exists():
             raise SilicError(f"{path} exists. Delete it, or name another folder.")
-    simulator.write(folder, simulator.simulate(people, days, seed), file_format)
+    simulator.write(folder, simulator.simulate(people, days, **options), file_format)
     click.echo(f"Wrote {people:,} synthetic people to {folder}.")

@@ -13,6 +13,7 @@ from silic.attributes.features import INFERRED_SHARE, IS_AT_HOME, Features
 from silic.attributes.network import Network, Singles
 from silic.errors import SilicError
 from silic.irl.rewards import Reward, hourly_reward
+from silic.panel.refinement import Refinement
 from silic.purposes.model import PurposeModel
 from silic.settings import name_setting
 
@@ -44,6 +45,7 @@ class Model(BaseModel):
     inferred_weekday: Network | None = None
     inferred_weekend: Network | None = None
     purposes: PurposeModel = Field(default_factory=_shipped_purposes)
+    panel: Refinement | None = None  # what a build learned from labels
     card: dict[str, Any] = {}
 
     @model_validator(mode="before")
@@ -76,20 +78,14 @@ class Model(BaseModel):
     @property
     def version(self) -> str:
         unread = {"name", "card"} | (_SINCE_FORMAT_2 if self.format == 1 else set())
+        unread |= set() if self.panel else {"panel"}
         contents = json.dumps(self.model_dump(exclude=unread), sort_keys=True)
-        return f"{self.name}-{hashlib.sha256(contents.encode()).hexdigest()[:8]}"
+        name = f"{self.name}-panel" if self.panel else self.name
+        return f"{name}-{hashlib.sha256(contents.encode()).hexdigest()[:8]}"
 
     @property
     def prior(self) -> Reward:
         return hourly_reward(self.reward_mean, self.transitions, self.reward_sigma)
-
-    def check_classes(self, declared: Classes) -> None:
-        for attribute, names in self.classes.items():
-            if declared.get(attribute, names) != names:
-                raise SilicError(
-                    f"The model {self.name} predicts {attribute} as {', '.join(names)}, but the "
-                    "seed silic_attributes declares other classes. Train a model for them."
-                )
 
     def predict_proba(
         self, features: Features, is_weekday: NDArray[np.bool_], offsets: NDArray[np.int64]

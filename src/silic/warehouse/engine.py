@@ -41,11 +41,11 @@ class Engine(Protocol):
 
 
 def engine_for(session: Any) -> Engine:
-    if isinstance(session, DuckDBPyConnection):
-        return DuckDB(session)
-    from silic.spark.engine import Spark
+    if hasattr(session, "createDataFrame"):
+        from silic.spark.engine import Spark
 
-    return Spark(session)
+        return Spark(session)
+    return DuckDB(session)
 
 
 class DuckDB:

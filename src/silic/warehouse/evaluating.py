@@ -19,8 +19,8 @@ from silic.warehouse.labelled import (
     LABELLED,
     ZoneShares,
     as_people,
-    household_days,
     evaluation_folds,
+    household_days,
     with_profiles,
 )
 from silic.warehouse.llm_steps import Interview

@@ -20,7 +20,7 @@ class ZoneShares:
     """`stg_silic__zone_shares` as a matrix of adults' shares for each attribute."""
 
     def __init__(self, build: Build, relation: Relation) -> None:
-        rows = build.engine.read(relation.filter("left_out is null"))
+        rows = build.engine.read(relation.filter("left_out is null"), "share")
         self._zones = pc.unique(rows["zone_id"]).sort()
         self.shares: Chances = {}
         for attribute, names in build.classes.items():
@@ -29,7 +29,8 @@ class ZoneShares:
                 continue
             zone = pc.index_in(own["zone_id"], self._zones).to_numpy()
             shares = np.zeros((len(self._zones), len(names)))
-            shares[zone, pc.index_in(own["class"], pa.array(names))] = own["share"]
+            kind = pc.index_in(own["class"], pa.array(names)).to_numpy()
+            np.add.at(shares, (zone, kind), own["share"].to_numpy())
             if len(converted := np.unique(zone[own["of_households"].to_numpy()])):
                 shares[converted] = households_to_adults(shares[converted], names)
             with np.errstate(invalid="ignore"):

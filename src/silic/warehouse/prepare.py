@@ -12,6 +12,7 @@ from duckdb import DuckDBPyConnection
 from silic import __version__
 from silic.attributes.model import Classes, Model, load_model
 from silic.errors import SilicError
+from silic.inputs.presets.surveys import survey_files
 from silic.llm.cache import cache_path
 from silic.project import code_digest
 from silic.settings import INPUTS, Settings, name_setting, read_settings
@@ -57,7 +58,7 @@ def _prepare(
             f"The dbt package silic is version {version}, but the Python library is {__version__}. "
             "Install both from the same revision: pip install ./dbt_packages/silic"
         )
-    settings = read_settings(request)
+    settings = _with_survey_files(read_settings(request))
     model = load_model(settings.model)
     terms, activities, attributes, places = (
         sorted(zip(*engine.read(seed).to_pydict().values(), strict=True)) for seed in seeds
@@ -84,6 +85,19 @@ def _prepare(
         "facts": json.dumps(facts),
         "llm_cache": str(cache_path(settings).resolve()) if settings.llm_model else None,
     }
+
+
+def _with_survey_files(settings: Settings) -> Settings:
+    """A survey's person file goes with its trips. Its labels are used only if they are asked for."""
+    found = {}
+    for prefix in ("", "panel_"):
+        if settings.format and (given := getattr(settings, f"{prefix}trips")):
+            files = survey_files(settings.format, given)
+            found[f"{prefix}trips"] = files["trips"]
+            found[f"{prefix}persons"] = getattr(settings, f"{prefix}persons") or files.get(
+                "persons"
+            )
+    return settings.model_copy(update=found)
 
 
 def declared_classes(seed: list[tuple[Any, ...]], model: Model, settings: Settings) -> Classes:

@@ -1,5 +1,6 @@
 """Train a model on a survey, through the SQL and IRL that serve predictions."""
 
+import json
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -18,14 +19,12 @@ from silic.attributes.learning import (
 )
 from silic.attributes.model import Classes, Model
 from silic.errors import SilicError
-from silic.inputs.contract import CONTEXT, Contract
-from silic.inputs.landing import Reader, land
-from silic.inputs.values import is_given
+from silic.inputs.contract import CONTEXT
+from silic.inputs.quoting import identifier
 from silic.irl.diaries import Diaries, read_days
 from silic.irl.fit import fit_population
 from silic.settings import Settings
 from silic.warehouse.build import build
-from silic.warehouse.prepare import declared_classes
 from silic.warehouse.training_copies import copy_people, learn_purposes
 
 MIN_HOUSEHOLDS = 10
@@ -42,16 +41,14 @@ _NETWORKS = {
 }
 
 
-def train(
-    settings: Settings, labels: str, name: str, report: Callable[[str], object] = lambda _: None
-) -> Model:
-    """Train on the inputs of `settings` and the file `labels`, in a database of its own."""
+def train(settings: Settings, name: str, report: Callable[[str], object] = lambda _: None) -> Model:
+    """Train on the inputs and labels of `settings`, in a database of its own."""
     with tempfile.TemporaryDirectory(prefix="silic-") as scratch:
         settings = settings.model_copy(update={"database": f"{scratch}/training.duckdb"})
         report("Reading the survey")
-        build(settings, select=["+int_silic__diaries"])
+        build(settings, select=["+int_silic__diaries", "+int_silic__labels"])
         with duckdb.connect(settings.database) as connection:
-            classes = _land_labels(connection, settings, labels)
+            classes = _labelled_classes(connection)
             model = _fit_prior(connection, name)
             report("Learning purposes")
             purposes, purpose_score = learn_purposes(connection, model.purposes, settings.seed)
@@ -72,7 +69,7 @@ def train(
 
     if rare := _rare_class(examples.take(is_weekday), classes):
         raise SilicError(
-            f"labels: fewer than {MIN_HOUSEHOLDS} households in {labels} have {rare}, a weekday "
+            f"labels: fewer than {MIN_HOUSEHOLDS} households in {settings.labels} have {rare}, a weekday "
             "of trips and a weight above zero. Add labels, or leave that attribute's column out."
         )
     parts: dict[str, Any] = {"classes": classes, "purposes": purposes}
@@ -93,31 +90,11 @@ def train(
     return model.model_copy(update=parts | {"class_shares": shares, "card": card})
 
 
-def _land_labels(connection: duckdb.DuckDBPyConnection, settings: Settings, labels: str) -> Classes:
-    declared = declared_classes(connection.table("silic_attributes"))
-    contract = Contract("labels", {"person_id": "id"}, dict.fromkeys(declared, "term"))
-    given = land(Reader(connection, settings, lambda _: False), contract, labels, "given_labels")
-    classes = {attribute: names for attribute, names in declared.items() if attribute in given}
-    if not classes:
-        raise SilicError(
-            f"labels: {labels} needs at least one of the columns {', '.join(declared)}."
-        )
-    for attribute, names in classes.items():
-        connection.execute(
-            f"update given_labels set {attribute} = null where not {is_given(attribute)}"
-        )
-        wrong = f"select min({attribute}) from given_labels where lower({attribute}) not in $names"
-        if value := connection.execute(wrong, {"names": names}).fetchall()[0][0]:
-            raise SilicError(
-                f"labels: column {attribute} of {labels} holds {value!r}. "
-                f"Write one of {', '.join(names)}, or leave it blank."
-            )
-    # A person whose rows disagree has no label.
-    agreed = (f"if(count(distinct lower({a})) = 1, min(lower({a})), null) as {a}" for a in classes)
-    connection.execute(
-        f"create table labels as select person_id, {', '.join(agreed)} from given_labels group by 1"
-    )
-    return classes
+def _labelled_classes(connection: duckdb.DuckDBPyConnection) -> Classes:
+    facts = json.loads(connection.sql("select facts from stg_silic__settings").fetchall()[0][0])
+    return {
+        a: names for a, names in facts["classes"].items() if a in facts["own_columns"]["labels"]
+    }
 
 
 def _fit_prior(connection: duckdb.DuckDBPyConnection, name: str) -> Model:
@@ -142,7 +119,7 @@ def _read_examples(
             inputs.*, persons.person, persons.household, persons.is_original,
             persons.is_inferred,
             coalesce(persons.weight, (select avg(weight) from training_persons), 1) as weight,
-            {", ".join(f"persons.{attribute} as label_{attribute}" for attribute in classes)}
+            {", ".join(f"persons.{identifier(attribute)} as label_{attribute}" for attribute in classes)}
         from int_silic__model_inputs as inputs
         join training_persons as persons using (person_id)
         order by person_id, day

@@ -5,7 +5,7 @@ from typing import Any
 import duckdb
 import pyarrow as pa
 
-from silic.errors import SilicError
+from silic.inputs.contract import CONTEXT
 from silic.purposes.learning import fit_purposes
 from silic.purposes.model import PurposeModel
 from silic.stages import person_offsets
@@ -20,13 +20,14 @@ BLURS = (_SOME_UNKNOWN, _SOME_UNKNOWN, _SOME_UNKNOWN, _HOME_AND_WORK, _WITH_SCHO
 N_INFERRED_COPIES = 3
 # Visit 0 is the place before a person's first trip.
 _VISITS = """
-    with trips as (
+    with unknown as (
+        select row_digest from stg_silic__trips where unknown_dest_purpose is not null
+    ),
+    trips as (
         select
-            trips.*, given.origin_purpose,
-            if(given.lacks_purpose, null, given.dest_purpose) as purpose
-        from int_silic__trips as trips
-        join stg_silic__trips as given using (person_id, row_digest)
-        where given.left_out is null
+            *, elapsed_seconds as travel_seconds,
+            if(row_digest in (from unknown), null, dest_purpose) as purpose
+        from int_silic__legs
     ),
     visits as (
         select
@@ -78,11 +79,13 @@ def copy_people(connection: duckdb.DuckDBPyConnection, seed: int) -> None:
     copies = [
         f"""
             select
-                '{copy} ' || person_id as person_id, depart_time, arrive_time, mode, distance_miles,
+                '{copy} ' || person_id as person_id, depart_time, arrive_time, mode,
+                coalesce(distance_miles, metres / 1609.344) as distance_miles,
                 {origin} as origin_purpose, {dest} as dest_purpose
-            from stg_silic__trips
+            from (select * replace (coalesce(dest_purpose, 'other') as dest_purpose) from stg_silic__trips)
+            join (select row_digest, metres from int_silic__legs) using (row_digest)
             join inferred_trips using (person_id, row_digest)
-            semi join labels using (person_id)
+            semi join int_silic__labels using (person_id)
             where left_out is null
         """
         for copy, (origin, dest) in enumerate(ends)
@@ -91,15 +94,15 @@ def copy_people(connection: duckdb.DuckDBPyConnection, seed: int) -> None:
     connection.execute(f"""
         create table training_persons as
         select
-            people.* exclude (person_id, home_zone), labels.* exclude (person_id),
+            people.household_id, people.weight, {", ".join(f"homes.{name}" for name in CONTEXT)},
+            labels.* exclude (person_id),
             copy || ' ' || person_id as person_id, copy > {len(BLURS)} as is_inferred,
             copy in (0, {len(BLURS) + 1}) as is_original,
             dense_rank() over (order by person_id) as person,
             dense_rank() over (order by coalesce('h' || household_id, 'p' || person_id))
                 as household
         from int_silic__people as people
-        join labels using (person_id)
+        join int_silic__homes as homes using (person_id)
+        join int_silic__labels as labels using (person_id)
         cross join range({len(copies)}) as copies (copy)
     """)
-    if not connection.sql("from training_trips limit 1").fetchall():
-        raise SilicError("labels: no person_id is also in trips. Give both the same ids.")
