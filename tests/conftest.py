@@ -1,27 +1,6 @@
-import subprocess
-import sys
-from pathlib import Path
-
-import duckdb
 import pytest
-
-ROOT = Path(__file__).parents[1]
-
-
-def command(name, *arguments, cwd=ROOT):
-    """Run an installed command as a user would; both its streams come back in `stdout`."""
-    return subprocess.run(
-        [Path(sys.executable).with_name(name), *map(str, arguments)],
-        cwd=cwd,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-    )
-
-
-def query(database, sql):
-    with duckdb.connect(database) as connection:
-        return connection.sql(sql).fetchall()
+from running import command
+from scripted import Server
 
 
 @pytest.fixture(scope="session")
@@ -29,3 +8,12 @@ def synthetic(tmp_path_factory):
     folder = tmp_path_factory.mktemp("synthetic")
     assert command("silic", "simulate", folder, "--people", 600, "--seed", 3).returncode == 0
     return folder
+
+
+@pytest.fixture
+def server(monkeypatch):
+    server = Server()
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-test-secret")
+    monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+    yield server
+    server.close()

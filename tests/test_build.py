@@ -12,7 +12,7 @@ from math import log
 
 import duckdb
 import pytest
-from conftest import command, query
+from running import command, query
 
 from silic.errors import SilicError
 from silic.settings import Settings

@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pyarrow as pa
 import pytest
-from conftest import ROOT, query
+from running import ROOT, query
 from scipy.special import softmax
 
 from silic.attributes.features import INFERRED_SHARE, IS_AT_HOME, TRAITS, day_features

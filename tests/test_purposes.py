@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 import pyarrow as pa
 import pytest
-from conftest import ROOT
+from running import ROOT
 from joblib import parallel_config
 
 from silic.attributes.model import load_model

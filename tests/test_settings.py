@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import duckdb
 import pytest
 from click.testing import CliRunner
-from conftest import ROOT
+from running import ROOT
 
 from silic.cli import main
 from silic.settings import Settings
