@@ -17,6 +17,7 @@ on-run-end:
 models:
   silic:
     +materialized: table
+    +file_format: parquet  # for Spark
     +schema: "{{ (none if target.profile_name == 'silic' else 'silic') | as_native }}"
     marts:
       +materialized: "{{ 'silic_mart' if target.type == 'duckdb' else 'table' }}"

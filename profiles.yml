@@ -8,3 +8,10 @@ silic:
       threads: 1
       plugins:
         - module: silic.warehouse.database
+    # silic run --engine spark starts the session.
+    spark:
+      type: spark
+      method: session
+      host: localhost
+      schema: silic
+      threads: 2

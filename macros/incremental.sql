@@ -5,7 +5,7 @@
 
 {# The last build's int_silic__done, if its people's rows can be kept. #}
 {% macro silic_done() %}
-    {%- set done = silic.silic_existing('int_silic__done') -%}
+    {%- set done = silic.silic_existing('int_silic__done') if sqlmesh is not defined else none -%}
     {%- set stages = graph.nodes.values() | selectattr('config.materialized', 'eq', 'silic_by_person') | list if done else [] -%}
     {%- for stage in stages if not silic.silic_existing(stage.alias, stage) -%}
         {{- return(none) -}}

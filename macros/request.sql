@@ -1,8 +1,13 @@
 {# Every silic_ var, known or not, without its prefix. With no input among them, the demo's. #}
 {% macro silic_request() %}
     {%- set request = {'package_version': '0.2.0'} -%}
-    {%- set given = adapter.config.vars.to_dict() -%}
-    {%- for variables in [given, given.get('silic', {}), adapter.config.cli_vars] -%}
+    {%- if sqlmesh is defined -%}
+        {%- set sources = [fromjson(var('sqlmesh_settings'))] -%}
+    {%- else -%}
+        {%- set given = adapter.config.vars.to_dict() -%}
+        {%- set sources = [given, given.get('silic', {}), adapter.config.cli_vars] -%}
+    {%- endif -%}
+    {%- for variables in sources -%}
         {%- for name, value in variables.items() if name.startswith('silic_') -%}
             {#- Only a call such as ref() is rendered, so braces in a path stay text. -#}
             {%- set is_call = value is string
@@ -10,7 +15,11 @@
             {%- do request.update({name[6:]: render(value) | trim if is_call else value}) -%}
         {%- endfor -%}
     {%- endfor -%}
-    {%- if target.type == 'duckdb' -%}
+    {%- if request.get('engine', 'duckdb') != target.type -%}
+        {{- exceptions.raise_compiler_error(
+            'silic runs on DuckDB, and on Spark through silic run --engine spark.'
+        ) if execute -}}
+    {%- elif target.type == 'duckdb' and sqlmesh is not defined -%}
         {#- A profile sees only the command line's vars. -#}
         {%- if request.get('database') and request.database | string != target.path -%}
             {{- exceptions.raise_compiler_error(

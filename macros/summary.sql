@@ -43,7 +43,7 @@
             'Cells     {:,} by zone and group, of which {:,} are hidden to protect groups under 11 people'.format(*cells),
             'Model     ' ~ build['model_version'] ~ '. Predictions are uncertain: sum the probabilities, do not count the classes.',
             'Tables    trips_enriched, person_attributes, zone_demographics, travel_by_group, input_problems and more,',
-            '          in ' ~ (target.path ~ ', ' if target.type == 'duckdb' else '') ~ 'schema ' ~ result.node.schema,
+            '          in ' ~ (target.path ~ ', schema ' ~ result.node.schema if target.type == 'duckdb' else settings.spark_warehouse ~ '/tables, as Parquet'),
         ]) -%}
         {%- for warning in (build['warnings'] or '').splitlines() -%}
             {%- do lines.append('WARNING   ' ~ warning) -%}

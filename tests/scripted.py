@@ -80,7 +80,9 @@ class Server:
                     result["response"] = {"status_code": code, "body": body}
                 else:
                     result["error"] = {"code": "batch_expired", "message": "Too late."}
-                files["output_file_id" if code == 200 else "error_file_id"].append(json.dumps(result))
+                files["output_file_id" if code == 200 else "error_file_id"].append(
+                    json.dumps(result)
+                )
             batch["status"] = status
             batch |= {k: self._keep("\n".join(own).encode()) for k, own in files.items() if own}
 
@@ -116,17 +118,27 @@ class Server:
             await asyncio.sleep(reply if hangs else self.latency)
             return answer_well(request) if hangs or reply is None else reply
         if (method, path) == ("POST", "/v1/files"):
-            form = message_from_bytes(f"content-type: {headers['content-type']}\n\n".encode() + content)
+            form = message_from_bytes(
+                f"content-type: {headers['content-type']}\n\n".encode() + content
+            )
             [upload] = [part for part in form.get_payload() if part.get_filename()]
             return 200, {"id": self._keep(upload.get_payload(decode=True))}
         if (method, path) == ("POST", "/v1/batches"):
-            batch = json.loads(content) | {"id": f"batch-{len(self.batches)}", "status": "in_progress"}
+            batch = json.loads(content) | {
+                "id": f"batch-{len(self.batches)}",
+                "status": "in_progress",
+            }
             self.batches[batch["id"]] = batch
             return self.on_create(batch)
         if name in self.batches:
             return 200, self.batches[name]
         if name in self.files:
-            return 200, self.files[name] if method == "GET" else {"deleted": bool(self.files.pop(name))}
+            return 200, self.files[name] if method == "GET" else {
+                "deleted": bool(self.files.pop(name))
+            }
         if path.startswith("/v1/batches?"):
-            return 200, {"data": [] if "after" in path else [*self.batches.values()], "has_more": False}
+            return 200, {
+                "data": [] if "after" in path else [*self.batches.values()],
+                "has_more": False,
+            }
         return error(404)

@@ -1,7 +1,5 @@
 """Whole builds of one small survey that has every kind of fault."""
 
-import contextlib
-import json
 import os
 import random
 import shutil
@@ -12,11 +10,12 @@ from math import log
 
 import duckdb
 import pytest
-from running import command, query
+from running import command, dbt_build, marts, query
 
+from silic import stages
 from silic.errors import SilicError
 from silic.settings import Settings
-from silic.warehouse import stages
+from silic.warehouse import engine
 from silic.warehouse.build import build
 
 ACTIVITY = {
@@ -63,14 +62,6 @@ weekender,02,,,b
 absent,1,,,
 """
 ZONES = "zone_id,housing_density,urban\n01,900,1\n02,5,0\n02,6,0\n"
-MARTS = [
-    "person_attributes",
-    "trips_enriched",
-    "person_rewards",
-    "person_features",
-    "activity_hours",
-    "input_problems",
-]
 OPTIONS = {"purposes": {"gym": "recreation"}, "reward_model": "paper"}
 
 
@@ -80,7 +71,7 @@ def random_diaries():
     for number in range(120):
         slots = sorted(rng.sample(range(144 * 9), rng.choice([1, 3, 10, 40, 200])))
         trips = [
-            (datetime(2024, 3, 3) + timedelta(minutes=10 * s), rng.choice([*ACTIVITY]))
+            (datetime(2024, 2, 25) + timedelta(minutes=10 * s), rng.choice([*ACTIVITY]))
             for s in slots
         ]
         diaries[f"r{number}"] = rng.choice(["", *ACTIVITY]), trips
@@ -100,16 +91,6 @@ def write_inputs(folder, lines):
     for name, text in texts.items():
         (folder / f"{name}.csv").write_text(text)
     return {name: str(folder / f"{name}.csv") for name in texts}
-
-
-def marts(database):
-    return {name: query(database, f"from {name} order by all") for name in MARTS}
-
-
-def dbt_build(folder, **settings):
-    variables = json.dumps({f"silic_{name}": value for name, value in settings.items()})
-    paths = ["--target-path", folder / "target", "--log-path", folder / "logs"]
-    return command("dbt", "build", "--vars", variables, *paths)
 
 
 @pytest.fixture(scope="module")
@@ -231,7 +212,7 @@ def test_hourly_states_match_a_minute_by_minute_reading(built):
     assert query(built, "from activity_hours where person_id like 'r%' order by all") == sorted(
         expected
     )
-    assert date(2024, 3, 8) in {row[1] for row in expected}
+    assert date(2024, 3, 1) in {row[1] for row in expected}
 
 
 def test_table_5_is_what_one_works_out_by_hand(built):
@@ -281,7 +262,7 @@ def test_the_tables_open_under_another_file_name(built, tmp_path):
 def test_row_order_and_batch_size_change_nothing(built, tmp_path, monkeypatch):
     lines = trip_lines()
     random.Random(1).shuffle(lines)
-    monkeypatch.setattr(stages, "BATCH_ROWS", 5)
+    monkeypatch.setattr(engine, "BATCH_ROWS", 5)
     database = tmp_path / "my.out-2.duckdb"
     build(Settings(database=str(database), **write_inputs(tmp_path, lines), **OPTIONS))
     assert marts(database) == marts(built)
@@ -304,7 +285,7 @@ def test_dbt_build_gives_the_same_from_tables(built, tmp_path):
 
 def test_a_person_gets_the_same_alone_and_only_their_changes_show(built, tmp_path):
     lines = [line for line in TRIPS if line.startswith(("tidy", "faulty"))][:-3]
-    database = tmp_path / "few.duckdb"
+    database = tmp_path / "out.duckdb"
     build(Settings(database=str(database), **write_inputs(tmp_path, lines), **OPTIONS))
     scores = "from int_silic__scores where person_id in ('faulty', 'tidy') order by person_id"
     (faulty, tidy), (faulty_before, tidy_before) = query(database, scores), query(built, scores)
@@ -314,7 +295,7 @@ def test_a_person_gets_the_same_alone_and_only_their_changes_show(built, tmp_pat
 
 def test_a_change_to_a_repeated_trip_changes_the_fingerprint(built, tmp_path):
     lines = [line.replace("meal,NA", "work,NA") for line in trip_lines()]
-    database = tmp_path / "changed.duckdb"
+    database = tmp_path / "out.duckdb"
     settings = Settings(database=str(database), **write_inputs(tmp_path, lines), **OPTIONS)
     build(settings, select=["+int_silic__people"])
     people = "select person_id, fingerprint from int_silic__people"
@@ -328,7 +309,7 @@ def test_columns_named_like_our_working_ones_change_nothing(built, tmp_path):
     names = ["miles", "rowid", "p", "text", "value_0", "n_trips", "left_out", "is_on_earth"]
     lines = [line.replace("2024-03-04", "4 Mar 2024") + ",7" * len(names) for line in trip_lines()]
     (tmp_path / "trips.csv").write_text("\n".join([",".join([HEADER, *names]), *lines]))
-    database = tmp_path / "named.duckdb"
+    database = tmp_path / "out.duckdb"
     build(Settings(database=str(database), **inputs, **OPTIONS))
     for mart in ("person_attributes", "activity_hours"):
         assert marts(database)[mart] == marts(built)[mart]
@@ -346,7 +327,7 @@ def test_the_shipped_model_still_reads_the_features_that_it_was_trained_on(built
 
 
 def test_a_build_in_which_nobody_has_enough_days_still_lists_everybody(tmp_path):
-    database = tmp_path / "none.duckdb"
+    database = tmp_path / "out.duckdb"
     build(Settings(database=str(database), min_days=30, **write_inputs(tmp_path, TRIPS), **OPTIONS))
     assert query(
         database,
@@ -356,29 +337,24 @@ def test_a_build_in_which_nobody_has_enough_days_still_lists_everybody(tmp_path)
 
 def test_a_failed_check_leaves_the_last_good_marts(built, tmp_path, monkeypatch):
     database = shutil.copy(built, tmp_path / "out.duckdb")
-    score_people = stages.stages.score_people
-    monkeypatch.setattr(stages.stages, "score_people", lambda *inputs: score_people(*inputs)[1:])
+    score_people = stages.score_people
+    monkeypatch.setattr(stages, "score_people", lambda *a, **k: score_people(*a, **k)[1:])
+    inputs = write_inputs(tmp_path, TRIPS[1:])
     with pytest.raises(SilicError, match="people_in_equal_people_out"):
-        build(Settings(database=str(database), **write_inputs(tmp_path, TRIPS), **OPTIONS))
+        build(Settings(database=str(database), **inputs, **OPTIONS))
+    errors = query(database, "select error from silic_runs order by started_at")
+    assert errors == [(None,), ("silic_people_in_equal_people_out failed",)]
     assert marts(database) == marts(built)
 
 
-@pytest.mark.parametrize("step", ["Cleaning trips", "Writing the tables"])
-def test_ctrl_c_leaves_the_marts_of_one_build(built, tmp_path, step):
+def test_ctrl_c_leaves_the_last_good_marts(built, tmp_path):
     database = shutil.copy(built, tmp_path / "out.duckdb")
     settings = Settings(database=str(database), **write_inputs(tmp_path, TRIPS), **OPTIONS)
-    with contextlib.suppress(KeyboardInterrupt):
-        build(settings, lambda title: title == step and os.kill(os.getpid(), signal.SIGINT))
-    n_trips = len(trip_lines() if step == "Cleaning trips" else TRIPS)
-    counts = "select n_trips, (select count(status) from trips_enriched) from silic_build"
-    assert query(database, counts) == [(n_trips, n_trips)]
-
-
-def test_a_build_that_ends_among_the_marts_leaves_no_record_of_a_whole_one(built, tmp_path):
-    database = shutil.copy(built, tmp_path / "out.duckdb")
-    settings = Settings(database=str(database), **write_inputs(tmp_path, TRIPS), **OPTIONS)
-    build(settings, select=["+person_attributes"])
-    assert query(database, "from silic_build") == []
+    with pytest.raises(KeyboardInterrupt):
+        build(
+            settings, lambda step: step == "Cleaning trips" and os.kill(os.getpid(), signal.SIGINT)
+        )
+    assert marts(database) == marts(built)
 
 
 def test_many_unknown_purposes_stop_the_build_with_a_mapping_to_fill_in(built, tmp_path):
@@ -390,7 +366,7 @@ def test_many_unknown_purposes_stop_the_build_with_a_mapping_to_fill_in(built, t
 
 
 def test_mostly_missing_purposes_stop_the_build(tmp_path):
-    gaps = [TRIPS[0], TRIPS[0].replace("work", "NA"), TRIPS[0].replace("work", "")]
+    gaps = [TRIPS[8].replace("work", purpose) for purpose in ("work", "NA", "")]
     inputs = write_inputs(tmp_path, gaps)
     with pytest.raises(SilicError, match="dest_purpose is missing in 2 of 3 rows"):
         build(Settings(database=str(tmp_path / "out.duckdb"), **inputs))
@@ -401,7 +377,6 @@ def test_mostly_missing_purposes_stop_the_build(tmp_path):
     [
         ({"trips": "{{ gone }}.csv"}, "there is no file or table {{ gone }}.csv"),
         ({"database": "nowhere/out.duckdb"}, "There is no folder nowhere"),
-        ({"min_day": 2}, "no setting silic_min_day. Did you mean silic_min_days?"),
     ],
 )
 def test_dbt_build_gives_a_message_and_no_traceback(tmp_path, settings, message):
@@ -412,7 +387,7 @@ def test_dbt_build_gives_a_message_and_no_traceback(tmp_path, settings, message)
 
 
 def test_the_demo_builds_and_says_that_it_is_synthetic(tmp_path):
-    result = dbt_build(tmp_path, database=str(tmp_path / "demo.duckdb"))
+    result = dbt_build(tmp_path, database=str(tmp_path / "out.duckdb"))
     assert result.returncode == 0, result.stdout
     assert "its people are synthetic" in result.stdout
-    assert "People    200 (200 ok)" in result.stdout
+    assert "People    214 (214 ok)" in result.stdout

@@ -5,8 +5,8 @@ from itertools import pairwise
 import numpy as np
 import pyarrow as pa
 import pytest
-from running import ROOT
 from joblib import parallel_config
+from running import ROOT
 
 from silic.attributes.model import load_model
 from silic.purposes.learning import fit_purposes

@@ -11,23 +11,40 @@ from silic.settings import Settings
 from silic.warehouse.prepare import prepare
 
 TRIPS = str(ROOT / "seeds/demo/silic_synthetic_trips.csv")
+POINTS = str(ROOT / "seeds/demo/silic_synthetic_points.csv")
 ZONES = str(ROOT / "seeds/demo/silic_synthetic_zones.csv")
+FORMAT_1 = "create table silic_build as select 1 format_version, 'a.csv' settings"
 
 
 def prepared(setup="", **request):
     with duckdb.connect() as session:
         session.execute(setup)
-        names = ("terms", "activities", "attributes")
+        names = ("terms", "activities", "attributes", "places")
         seeds = [session.read_csv(str(ROOT / f"seeds/silic_{name}.csv")) for name in names]
         row = session.sql("select ? as request", params=[json.dumps({"trips": TRIPS} | request)])
         this = SimpleNamespace(database="memory", schema="main")
-        return prepare(session, this, row, *seeds).to_pylist()[0]
+        [result] = prepare(session, this, row, *seeds).to_arrow_table().to_pylist()
+        return result | {"error": session.sql("select getvariable('silic_error')").fetchall()[0][0]}
 
 
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
         ({"colour": 1}, "The settings are: trips,"),
+        ({"min_day": 2}, "no setting silic_min_day. Did you mean silic_min_days?"),
+        ({"package_version": "9.0"}, "package silic is version 9.0, but the Python library"),
+        ({"llm_base_url": "https://me:key@example.com/v1"}, "with no password"),
+        ({"llm_budget_usd": 5}, "set both silic_llm_input_price"),
+        ({"llm_model": "m", "reward_model": "hourly", "llm_init": True}, "guide the paper's"),
+        ({"evaluate": True}, "needs silic_labels"),
+        ({"attributes": {"cars": ["none", "some"]}}, "does not predict cars"),
+        ({"attributes": {"cars": ["a b", "A-B"]}}, "differ in their letters"),
+        ({"labels": "answers", "save_model": TRIPS}, "which is not a model"),
+        (
+            {"labels": "a", "setup": "create table a as select 'x' person_id, 'male' gender"},
+            "no person_id in",
+        ),
+        ({"transit_stops": POINTS}, "no other input has coordinates"),
         ({"min_days": 0}, "silic_min_days (--min-days) cannot be 0"),
         ({"reward_model": "daily"}, "'hourly' or 'paper'"),
         ({"timezone": "America/Chicgo"}, "Did you mean America/Chicago?"),
@@ -40,7 +57,12 @@ def prepared(setup="", **request):
         ({"zones": ZONES}, "the column home_zone"),
         ({"persons": ZONES, "columns": {"persons.person_id": "zone_id"}}, "the same way in both"),
         ({"setup": "create table person_features (a int)"}, "which silic did not make"),
-        ({"setup": "create table silic_build as select 'a.csv' settings"}, "demo would replace"),
+        ({"setup": FORMAT_1}, "demo would replace"),
+        (
+            {"setup": f"{FORMAT_1}; create table stays (a int)"},
+            "replace stays, which silic did not",
+        ),
+        ({"setup": FORMAT_1.replace("1 format", "3 format")}, "Upgrade silic"),
         ({"trips": "main.trips_enriched"}, "Copy it to another name"),
     ],
 )

@@ -54,7 +54,7 @@ ordered as (
         {{ 'max(clock) over journey' if has_offsets else 'clock' }} as departure,
         coalesce(lag(dest_activity) over journey, origin_activity, 0) as previous_activity,
         lead(departed) over journey as next_departed,
-        {{ 'lead(clock) over journey' if has_offsets else 'next_departed' }} as next_clock
+        lead({{ 'clock' if has_offsets else 'departed' }}) over journey as next_clock
     from given
     -- Of trips that depart together the quickest is first. With no repeats, the digest is the key.
     window journey as (

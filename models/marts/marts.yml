@@ -18,7 +18,6 @@ models:
   - name: trips_enriched
     description: Every trip row exactly once, with its own columns and the person's predictions.
     config: &view
-      materialized: "{{ 'silic_mart' if target.type == 'duckdb' else 'view' }}"
       meta: {kind: view}
     columns:
       - name: row_digest

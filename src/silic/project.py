@@ -4,10 +4,13 @@ import hashlib
 from functools import cache
 from pathlib import Path
 
+from silic.settings import INPUTS, Settings
+
 _PACKAGE = Path(__file__).parent
 # A wheel carries the dbt project; in a checkout it is the root.
 PROJECT = _PACKAGE / "dbt" if (_PACKAGE / "dbt").is_dir() else _PACKAGE.parents[1]
 
+TABLES_FORMAT = 2
 MARTS_OF_FORMAT_1 = (
     *("activity_days", "activity_hours", "input_problems", "person_attributes"),
     *("person_features", "person_rewards", "trips_enriched"),
@@ -23,14 +26,22 @@ OUR_TABLES = (
 )
 
 
+def with_demo_files(settings: Settings) -> Settings:
+    """For the engines whose seeds the landing step cannot read."""
+    if any(getattr(settings, name) for name in INPUTS):
+        return settings
+    files = sorted((PROJECT / "seeds/demo").glob("*.csv"))
+    return settings.model_copy(update={f.stem.rpartition("_")[2]: str(f) for f in files})
+
+
 @cache
 def code_digest() -> str:
     """Stored results are reused only by the code that made them."""
     digest = hashlib.sha256()
-    sources = [
-        _PACKAGE.rglob("*.py"),
-        *((PROJECT / f).rglob("*.sql") for f in ("macros", "models")),
+    folders = [
+        PROJECT / name for name in ("macros", "models", "python_models", "seeds", "tests/dbt")
     ]
-    for path in sorted(path for paths in sources for path in paths):
-        digest.update(path.read_bytes())
+    sources = [_PACKAGE.rglob("*.py"), PROJECT.glob("*.yml"), *(f.rglob("*.*") for f in folders)]
+    for path in sorted(path for paths in sources for path in paths if path.suffix != ".pyc"):
+        digest.update(path.name.encode() + path.read_bytes())
     return digest.hexdigest()

@@ -33,6 +33,9 @@ class Settings(BaseModel):
     panel_persons: Text | None = Field(None, description="That survey's people.")
     zone_shares: Text | None = Field(None, description="Census shares of each class by zone.")
     database: Text = Field("silic.duckdb", description="The DuckDB file that holds the tables.")
+    engine: Literal["duckdb", "spark"] = Field("duckdb", description="duckdb, or spark.")
+    spark_master: Text = Field("local[2]", description="The Spark master.")
+    spark_warehouse: Text = Field("silic_spark", description="The folder of Spark's tables.")
     memory_limit: Annotated[str, Field(pattern=r"^\d+(\.\d+)? ?[MGT]i?B$")] | None = Field(
         None, description="DuckDB's memory, such as 8GB. Default: 1 GB a core."
     )

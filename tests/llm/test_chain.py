@@ -21,13 +21,17 @@ def test_by_default_a_person_costs_five_requests_and_gets_the_llms_probabilities
     answer = valid_answer(server.requests[-1])
     assert [*answer][:3] == ["attitude", "subjective_norm", "perceived_control"]
     assert (row["status"], row["subjective_norm"]) == ("ok", "Some subjective_norm.")
-    assert row["probabilities"] == pytest.approx([p for a in [*answer][3:] for p in answer[a].values()])
+    assert row["probabilities"] == pytest.approx(
+        [p for a in [*answer][3:] for p in answer[a].values()]
+    )
     assert f"work {row['theta'][1]:.2f}\n" in prompt_of(server.requests[-1])
     assert {r["store"] for r in server.requests} == {False}
     assert not any("temperature" in request for request in server.requests)
 
 
-def test_the_default_fit_is_centred_on_the_initial_weights_plus_the_directions(ask, server, diaries):
+def test_the_default_fit_is_centred_on_the_initial_weights_plus_the_directions(
+    ask, server, diaries
+):
     theta = np.array(ask()[0]["theta"])
     centre = answers_to(server, "weights")[0] + 0.5 * sum(answers_to(server, "directions"))
     slope = evaluate_rewards(diaries, paper_reward(), theta).gradient[0] + (theta - centre) / 4
@@ -63,7 +67,9 @@ def test_the_update_prompt_lists_30_mismatches(ask, server):
         ({"reward_model": "hourly"}, 1, "attitude", "work from 06:00 to 09:00 "),
     ],
 )
-def test_each_way_of_asking_has_its_own_evidence(ask, server, settings, n_requests, first_key, evidence):
+def test_each_way_of_asking_has_its_own_evidence(
+    ask, server, settings, n_requests, first_key, evidence
+):
     [row] = ask(**settings)
     assert len(server.requests) == n_requests
     assert next(iter(valid_answer(server.requests[-1]))) == first_key

@@ -96,7 +96,9 @@ def test_a_fault_of_the_whole_run_costs_one_request(ask, server, reply, message)
 
 
 def test_quota_that_runs_out_loses_no_answer(ask, server):
-    server.script = lambda _: error(429, "insufficient_quota") if len(server.requests) > 12 else None
+    server.script = lambda _: (
+        error(429, "insufficient_quota") if len(server.requests) > 12 else None
+    )
     with pytest.raises(SilicError, match="quota"):
         ask(8, llm_concurrency=4)
     assert len(server.requests) <= 12 + 4

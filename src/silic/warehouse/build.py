@@ -14,8 +14,9 @@ from dbt.adapters.duckdb.connections import DuckDBConnectionManager
 from dbt.cli.main import dbtRunner
 
 from silic.errors import SilicError
-from silic.project import PROJECT
+from silic.project import PROJECT, with_demo_files
 from silic.settings import Settings
+from silic.warehouse.parsing import parsed_project
 
 
 def build(
@@ -25,6 +26,15 @@ def build(
 
     `report` hears of each step as it starts.
     """
+    if settings.engine == "duckdb":
+        return _run_dbt(settings, report, select)
+    from silic.engines.spark_launcher import running_spark
+
+    with running_spark(settings):
+        return _run_dbt(with_demo_files(settings), report, select)
+
+
+def _run_dbt(settings: Settings, report: Callable[[str], object], select: Sequence[str]) -> str:
     variables = {f"silic_{k}": v for k, v in settings.model_dump(exclude_unset=True).items()}
     variables["silic_database"] = settings.database
     printed: list[str] = []
@@ -40,15 +50,18 @@ def build(
         _own_dbt(),
         _interruptible(),
     ):
-        outcome = dbtRunner(callbacks=[listen]).invoke(
+        options = [
+            *("--project-dir", str(PROJECT), "--profiles-dir", str(PROJECT)),
+            *("--target", "spark" if settings.engine == "spark" else "local"),
+            *("--target-path", scratch, "--log-path", scratch, "--no-partial-parse"),
+            *("--log-level", "none", "--log-level-file", "none", "--no-write-json"),
+            *("--vars", json.dumps(variables, ensure_ascii=False)),
+        ]
+        outcome = dbtRunner(parsed_project(settings, options), [listen]).invoke(
             [
-                "build",
-                *("--project-dir", str(PROJECT), "--profiles-dir", str(PROJECT)),
-                *("--target-path", scratch, "--log-path", scratch),
-                *("--log-level", "none", "--log-level-file", "none", "--no-write-json"),
+                *("build", *options),
                 # Unit tests check the SQL, not the user's data.
                 *("--exclude-resource-type", "unit_test"),
-                *("--vars", json.dumps(variables, ensure_ascii=False)),
                 *(("--indirect-selection", "cautious", "--select", *select) if select else ()),
             ]
         )

@@ -8,6 +8,7 @@ from dbt.adapters.duckdb.plugins import BasePlugin
 from dbt_common.exceptions import DbtRuntimeError
 
 from silic.settings import name_setting
+from silic.warehouse.memory import limit_memory
 
 
 class Plugin(BasePlugin):
@@ -16,13 +17,7 @@ class Plugin(BasePlugin):
             raise DbtRuntimeError(f"{name_setting('database')} cannot be {creds.path}. {fault}")
 
     def configure_connection(self, conn: duckdb.DuckDBPyConnection) -> None:
-        # DuckDB would take 80% of the machine, and is no faster for it: it spills the rest.
-        limit = "select value from duckdb_settings() where name = 'memory_limit'"
-        [(threads,)] = conn.sql("select current_setting('threads')").fetchall()
-        [(size,)] = conn.sql(limit).fetchall()
-        number, unit = size.split()
-        if unit == "TiB" or (unit == "GiB" and float(number) > max(threads, 2)):
-            conn.execute(f"set memory_limit = '{max(threads, 2)}GB'")
+        limit_memory(conn)
 
 
 def _fault(path: Path) -> str | None:

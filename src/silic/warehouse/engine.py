@@ -42,7 +42,7 @@ class Engine(Protocol):
 
 def engine_for(session: Any) -> Engine:
     if hasattr(session, "createDataFrame"):
-        from silic.spark.engine import Spark
+        from silic.engines.spark import Spark
 
         return Spark(session)
     return DuckDB(session)

@@ -25,6 +25,7 @@ def estimate(settings: Settings, report: Callable[[str], object] = lambda _: Non
     """Builds the working tables that the prompts come from, and leaves the marts alone."""
     if not settings.llm_model:
         raise SilicError(f"Only an LLM costs anything. Set {name_setting('llm_model')}.")
+    settings = settings.model_copy(update={"engine": "duckdb"})
     build(settings, report, select=["+int_silic__llm_inputs"])
     path = cache_path(settings)
     with (

@@ -8,7 +8,7 @@ from silic.attributes.model import Classes
 from silic.errors import SilicError, suggest
 from silic.inputs.contract import plain_name
 from silic.inputs.quoting import identifier
-from silic.project import MARTS, MARTS_OF_FORMAT_1, OUR_TABLES
+from silic.project import MARTS, MARTS_OF_FORMAT_1, OUR_TABLES, TABLES_FORMAT
 from silic.settings import INPUTS, Settings, name_setting
 from silic.warehouse.landed import Landed
 
@@ -39,6 +39,8 @@ def protect_tables(
     )
     if last is not None and "started_at" in last.columns:
         ours = set(MARTS)
+    if last is not None and last.filter(f"format_version > {TABLES_FORMAT}").fetchall():
+        raise SilicError("A newer release built the tables in this database. Upgrade silic.")
     elsewhere = f"set {name_setting('database')} to another file."
     if taken := present & set(MARTS) - ours:
         raise SilicError(

@@ -81,7 +81,7 @@ class Interview:
             yield ask
 
 
-@step
+@step(ANSWERS)
 def answers(build: Build, rows: Relation, population: Relation) -> Relation:
     if not build.settings.llm_model:
         return build.engine.write([], ANSWERS)
@@ -99,7 +99,7 @@ def answers(build: Build, rows: Relation, population: Relation) -> Relation:
             return build.engine.write(tables, ANSWERS)
 
 
-@step
+@step(USAGE)
 def usage(build: Build, *_after: Relation) -> Relation:
     path = cache_path(build.settings)
     if not path.is_file():

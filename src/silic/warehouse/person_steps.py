@@ -10,7 +10,7 @@ from silic.warehouse.engine import Relation
 from silic.warehouse.step import Build, step
 
 
-@step
+@step(TRACES)
 def traces(build: Build, fixes: Relation) -> Relation:
     return build.engine.map_people(fixes, "instant, row_digest", _scan, TRACES, "Finding stays")
 
@@ -19,7 +19,7 @@ def _scan(points: pa.RecordBatch) -> pa.Table:
     return read_traces(points, stages.person_offsets(points))
 
 
-@step
+@step(placing.PLACES)
 def places(build: Build, visits: Relation, polygons: Relation, landmarks: Relation) -> Relation:
     engine = build.engine
     around = placing.Surroundings(
@@ -29,13 +29,13 @@ def places(build: Build, visits: Relation, polygons: Relation, landmarks: Relati
     return engine.map_people(visits, "number", stage, placing.PLACES, "Finding places")
 
 
-@step
+@step(stages.REWARDS)
 def rewards(build: Build, diaries: Relation) -> Relation:
     stage = partial(stages.fit_people, prior=build.model.prior, settings=build.settings)
     return build.engine.map_people(diaries, "day", stage, stages.REWARDS, "Fitting rewards")
 
 
-@step
+@step(stages.SCORES)
 def scores(build: Build, model_inputs: Relation) -> Relation:
     stage = partial(stages.score_people, model=build.model, classes=build.classes)
     stale = model_inputs.filter("is_stale and traits is not null")

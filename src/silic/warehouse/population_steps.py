@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from silic.attributes.model import Model
 from silic.errors import SilicError
+from silic.evaluation.rows import EVALUATION
 from silic.panel import census, refinement
 from silic.panel.people import Flags, People
 from silic.panel.profiles import profile_people
@@ -27,7 +28,7 @@ REFINED = pa.schema(
 )
 
 
-@step
+@step(REFINED)
 def refined(build: Build, evidence: Relation, days: Relation, zone_shares: Relation) -> Relation:
     """No rows when there is nothing to refine with."""
     settings, model = build.settings, build.model
@@ -118,13 +119,13 @@ def _apply(build: Build, learned: refinement.Refinement, people: People, days: R
     return people.probabilities | chances
 
 
-@step
+@step(estimates.ZONE_DEMOGRAPHICS)
 def zone_demographics(build: Build, people: Relation) -> Relation:
     table = estimates.zone_demographics(build.engine.read(people, "position"), build.classes)
     return build.engine.write([table], estimates.ZONE_DEMOGRAPHICS)
 
 
-@step
+@step(estimates.TRAVEL_BY_GROUP)
 def travel_by_group(build: Build, people: Relation, travel: Relation) -> Relation:
     rows = build.engine.read(people, "position")
     positions = rows["position"].to_numpy()
@@ -146,10 +147,8 @@ def _dimensions_read(build: Build) -> set[str]:
     return read
 
 
-@step
+@step(EVALUATION)
 def evaluation(build: Build, *relations: Relation) -> Relation:
-    from silic.evaluation.rows import EVALUATION
-
     if not build.settings.evaluate:
         return build.engine.write([], EVALUATION)
     from silic.warehouse.evaluating import evaluation_rows

@@ -19,6 +19,7 @@ from silic.settings import INPUTS, Settings, name_setting, read_settings
 from silic.warehouse import guards
 from silic.warehouse.engine import Engine, Relation, engine_for
 from silic.warehouse.landed import Landed
+from silic.warehouse.step import gives
 
 SCHEMA = pa.schema(
     dict.fromkeys(
@@ -36,6 +37,7 @@ _RULES = {
 }
 
 
+@gives(SCHEMA)
 def prepare(session: Any, this: Any, request: Relation, *seeds: Relation) -> Relation:
     """Land the inputs beside the model `this`, and return one row that describes the build.
 

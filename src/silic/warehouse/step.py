@@ -5,10 +5,14 @@ from collections.abc import Callable
 from functools import cached_property, wraps
 from typing import Any
 
+import pyarrow as pa
+
 from silic.attributes.model import Classes, Model, load_model
 from silic.errors import SilicError
 from silic.settings import Settings
 from silic.warehouse.engine import Engine, Relation, engine_for
+
+Work = Callable[..., Relation]
 
 
 class Build:
@@ -27,15 +31,28 @@ class Build:
         return load_model(self.settings.model)
 
 
-def step(work: Callable[..., Relation]) -> Callable[..., Relation]:
+def step(schema: pa.Schema) -> Callable[[Work], Work]:
     """Make `work(build, *relations)` callable as `(session, stg_silic__settings, *relations)`."""
 
-    @wraps(work)
-    def run(session: Any, settings: Relation, *relations: Relation) -> Relation:
-        engine = engine_for(session)
-        try:
-            return work(Build(engine, settings), *relations)
-        except SilicError as error:
-            return engine.fail(error)
+    def wrap(work: Work) -> Work:
+        @wraps(work)
+        def run(session: Any, settings: Relation, *relations: Relation) -> Relation:
+            engine = engine_for(session)
+            try:
+                return work(Build(engine, settings), *relations)
+            except SilicError as error:
+                return engine.fail(error)
 
-    return run
+        return gives(schema)(run)
+
+    return wrap
+
+
+def gives(schema: pa.Schema) -> Callable[[Work], Work]:
+    """Declare a model's columns, which SQLMesh must know before it runs."""
+
+    def declare(work: Work) -> Work:
+        vars(work)["schema"] = schema
+        return work
+
+    return declare

@@ -1,0 +1,1 @@
+"""SQLMesh and Spark, which run the same dbt project."""
