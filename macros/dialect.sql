@@ -98,7 +98,7 @@
     {{- return(adapter.dispatch('silic_instant', 'silic')(seconds)) -}}
 {% endmacro %}
 {% macro default__silic_instant(seconds) -%}
-    to_timestamp({{ seconds }})
+    cast(to_timestamp({{ seconds }}) as timestamptz)
 {%- endmacro %}
 
 {% macro silic_length(list) %}

@@ -124,7 +124,7 @@ def report(out: Path, **flags: Any) -> None:
 
 @main.command()
 @click.argument("ids", nargs=-1, required=True)
-@_setting_flags("database", "llm_cache")
+@_setting_flags("database", "llm_cache", "engine", "spark_warehouse")
 def forget(ids: tuple[str, ...], **flags: Any) -> None:
     """Erase people from every table and the LLM cache, and keep them out of later builds."""
     from silic.warehouse import forgetting

@@ -36,6 +36,7 @@ class Settings(BaseModel):
     engine: Literal["duckdb", "spark"] = Field("duckdb", description="duckdb, or spark.")
     spark_master: Text = Field("local[2]", description="The Spark master.")
     spark_warehouse: Text = Field("silic_spark", description="The folder of Spark's tables.")
+    spark_options: dict[str, str] = Field({}, description="More of Spark's configuration.")
     memory_limit: Annotated[str, Field(pattern=r"^\d+(\.\d+)? ?[MGT]i?B$")] | None = Field(
         None, description="DuckDB's memory, such as 8GB. Default: 1 GB a core."
     )

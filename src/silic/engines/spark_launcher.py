@@ -38,7 +38,7 @@ class _InProcess(PythonJobHelper):
 
 
 @contextmanager
-def running_spark(settings: Settings) -> Iterator[None]:
+def running_spark(settings: Settings) -> Iterator[Path]:
     with (
         new_build(settings) as folder,
         _start(settings, folder),
@@ -46,7 +46,7 @@ def running_spark(settings: Settings) -> Iterator[None]:
             SparkAdapter, "python_submission_helpers", {"all_purpose_cluster": _InProcess}
         ),
     ):
-        yield
+        yield folder
 
 
 def _start(settings: Settings, folder: Path) -> Any:
@@ -76,7 +76,7 @@ def _start(settings: Settings, folder: Path) -> Any:
         }
     try:
         builder = SparkSession.builder.appName("silic").master(settings.spark_master)
-        return builder.config(map=dict(options)).getOrCreate()
+        return builder.config(map=options | settings.spark_options).getOrCreate()
     except (PySparkException, Py4JError) as error:
         raise SilicError(
             f"Spark did not start on {settings.spark_master}. It needs Java 17 or later, on the "

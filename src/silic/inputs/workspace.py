@@ -68,7 +68,11 @@ class Workspace(ExitStack):
 
     @cached_property
     def _folder(self) -> Path:
-        return Path(self.enter_context(tempfile.TemporaryDirectory(prefix="silic-")))
+        # Beside the database, where the next build clears up after a killed one.
+        [(spill,)] = self.connection.sql("select current_setting('temp_directory')").fetchall()
+        beside = Path(spill).parent if spill.endswith(".duckdb.tmp") else None
+        prefix = f"{Path(spill).name}-silic-" if beside else "silic-"
+        return Path(self.enter_context(tempfile.TemporaryDirectory(prefix=prefix, dir=beside)))
 
     def _forget(self, name: str) -> None:
         # After a failed statement in a transaction this fails too, and would hide the cause.

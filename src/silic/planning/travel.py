@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -89,7 +89,7 @@ def read_travel(population: Population, batches: Iterable[pa.RecordBatch]) -> Tr
         part = parts.pop()
         units = {"trips": part.n_trips}
         if usual_miles is not None:
-            guess = (part.n_trips * usual_miles[part.mode]).astype(np.float32)
+            guess = _on_grid(part.n_trips * usual_miles[part.mode])
             units["miles"] = np.where(np.isnan(part.miles), guess, part.miles)
         first = part.person.astype(np.int64) * len(columns)
         for dimension, codes, names in (
@@ -121,8 +121,13 @@ def _code(batch: pa.RecordBatch, modes: dict[str, int], purposes: dict[str, int]
         codes("purpose", purposes),
         numbers("hour", pa.int16()).astype(np.int16),
         numbers("n_trips", pa.float32()).astype(np.float32),
-        numbers("miles", pa.float32()).astype(np.float32),
+        _on_grid(numbers("miles", pa.float64())),
     )
+
+
+def _on_grid(miles: Any) -> NDArray[np.float32]:
+    """In steps of 1/256 of a mile, sums are exact, and so the same in any order of the rows."""
+    return (np.rint(miles * 256) / 256).astype(np.float32)
 
 
 def _usual_miles(parts: list[_Coded], n_modes: int, n_people: int) -> Floats | None:

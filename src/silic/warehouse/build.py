@@ -3,19 +3,21 @@
 import json
 import os
 import re
+import shutil
 import signal
-import tempfile
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from dbt.adapters.duckdb.connections import DuckDBConnectionManager
 from dbt.cli.main import dbtRunner
 
-from silic.errors import SilicError
+from silic.errors import SilicError, explain_shortage
 from silic.project import PROJECT, with_demo_files
 from silic.settings import Settings
+from silic.warehouse.database import check_database
 from silic.warehouse.parsing import parsed_project
 
 
@@ -27,14 +29,22 @@ def build(
     `report` hears of each step as it starts.
     """
     if settings.engine == "duckdb":
-        return _run_dbt(settings, report, select)
+        check_database(settings.database)
+        # Beside the database, so that the next build clears it up if this one is killed.
+        scratch = Path(f"{settings.database}.silic-dbt").expanduser()
+        try:
+            return _run_dbt(settings, report, select, str(scratch))
+        finally:
+            shutil.rmtree(scratch, ignore_errors=True)
     from silic.engines.spark_launcher import running_spark
 
-    with running_spark(settings):
-        return _run_dbt(with_demo_files(settings), report, select)
+    with running_spark(settings) as folder:
+        return _run_dbt(with_demo_files(settings), report, select, str(folder / "dbt"))
 
 
-def _run_dbt(settings: Settings, report: Callable[[str], object], select: Sequence[str]) -> str:
+def _run_dbt(
+    settings: Settings, report: Callable[[str], object], select: Sequence[str], scratch: str
+) -> str:
     variables = {f"silic_{k}": v for k, v in settings.model_dump(exclude_unset=True).items()}
     variables["silic_database"] = settings.database
     printed: list[str] = []
@@ -46,7 +56,6 @@ def _run_dbt(settings: Settings, report: Callable[[str], object], select: Sequen
             report(event.data.node_info.meta["step"])
 
     with (
-        tempfile.TemporaryDirectory(prefix="silic-") as scratch,
         _own_dbt(),
         _interruptible(),
     ):
@@ -112,6 +121,8 @@ def _reason(outcome: Any) -> str:
 
 
 def _shorten(what: str, message: str) -> str:
+    if shortage := explain_shortage(message):
+        return str(shortage)
     lines = [line.strip() for line in message.splitlines()]
     if message.startswith(("Compilation Error", "Database Error")):
         # The project's own messages, without dbt's headings and macro trail.

@@ -18,8 +18,10 @@ from silic.warehouse.opening import open_database
 def evaluate(settings: Settings, out: Path | None, report: Callable[[str], object]) -> str:
     from silic.warehouse.build import build
 
+    if settings.engine == "spark":
+        raise SilicError("On Spark, use silic run --evaluate, and read the table evaluation.")
     lines = [build(settings, report)]
-    with open_database(settings.database) as (connection, _):
+    with open_database(settings.database) as connection:
         rows = connection.sql("select * exclude (evaluated_at) from evaluation").to_arrow_table()
     is_note = pc.field("experiment") == LACKING
     lacking, rows = rows.filter(is_note)["note"].to_pylist(), rows.filter(~is_note)
@@ -36,6 +38,6 @@ def write_report(database: str, out: Path) -> None:
         raise SilicError(f"--out cannot be {out}. Give a file whose name ends in .html.")
     if not out.parent.is_dir():
         raise SilicError(f"There is no folder {out.parent} for the report. Make it first.")
-    with open_database(database) as (connection, _):
+    with open_database(database) as connection:
         facts = read_facts(connection)
     out.write_text(render(facts), encoding="utf-8")

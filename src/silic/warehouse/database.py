@@ -1,5 +1,8 @@
 """A dbt-duckdb plugin that checks the database file, where dbt would print a traceback."""
 
+import glob
+import shutil
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -7,17 +10,36 @@ import duckdb
 from dbt.adapters.duckdb.plugins import BasePlugin
 from dbt_common.exceptions import DbtRuntimeError
 
+from silic.errors import SilicError
 from silic.settings import name_setting
 from silic.warehouse.memory import limit_memory
 
 
 class Plugin(BasePlugin):
     def update_connection_config(self, creds: Any, config: dict[str, Any]) -> None:
-        if fault := _fault(Path(creds.path)):
-            raise DbtRuntimeError(f"{name_setting('database')} cannot be {creds.path}. {fault}")
+        try:
+            check_database(creds.path)
+        except SilicError as error:
+            raise DbtRuntimeError(str(error)) from None
 
     def configure_connection(self, conn: duckdb.DuckDBPyConnection) -> None:
         limit_memory(conn)
+
+
+def check_database(path: str) -> None:
+    if fault := _fault(Path(path)):
+        raise SilicError(f"{name_setting('database')} cannot be {path}. {fault}")
+
+
+def _clear_up(path: Path) -> None:
+    """Remove what a killed build left. The caller holds the file's lock, so none is running."""
+    spill = path.with_name(path.name + ".tmp")
+    for folder in path.parent.glob(glob.escape(spill.name) + "-silic-*"):
+        shutil.rmtree(folder, ignore_errors=True)
+    with suppress(OSError):
+        for file in spill.glob("duckdb_temp_*"):
+            file.unlink()
+        spill.rmdir()
 
 
 def _fault(path: Path) -> str | None:
@@ -32,9 +54,10 @@ def _fault(path: Path) -> str | None:
     if not path.expanduser().parent.is_dir():
         return f"There is no folder {path.parent}. Make it first."
     try:
-        duckdb.connect(path).close()
+        with duckdb.connect(path):
+            _clear_up(path.expanduser())
     except duckdb.Error as error:
         if "lock" in str(error):
-            return "Another program has it open. Close that, or name another file."
+            return "Another program, or another build, has it open. Close that, or wait for it."
         return f"Name another file. {str(error).splitlines()[0]}"
     return None

@@ -7,14 +7,15 @@ from pathlib import Path
 import duckdb
 
 from silic.errors import SilicError
+from silic.inputs.quoting import literal
 from silic.settings import name_setting
 
 
 @contextmanager
 def open_database(
-    path: str, read_only: bool = True
-) -> Iterator[tuple[duckdb.DuckDBPyConnection, list[str]]]:
-    """The connection, and the schemas that hold silic's marts. The first is the current one."""
+    path: str, read_only: bool = True, is_built: bool = True
+) -> Iterator[duckdb.DuckDBPyConnection]:
+    """With `is_built`, the schema that holds silic's marts is the current one."""
     if not Path(path).expanduser().is_file():
         raise SilicError(f"There is no database {path}. Set {name_setting('database')}.")
     try:
@@ -27,12 +28,13 @@ def open_database(
         raise SilicError(f"Cannot open {path}. {why}") from None
     with connection:
         built = """
-            select schema_name from duckdb_tables()
-            where table_name = 'silic_build' and database_name = current_database()
-            order by schema_name != 'main', schema_name
+            select table_schema from information_schema.tables
+            where table_name = 'silic_build' and table_catalog = current_database()
+            order by table_schema != 'main', table_schema limit 1
         """
-        schemas = [name for (name,) in connection.sql(built).fetchall()]
-        if not schemas:
+        schema = connection.sql(built).fetchall()
+        if is_built and not schema:
             raise SilicError(f"{path} has no finished build. Run silic run first.")
-        connection.execute("set schema = ?", [schemas[0]])
-        yield connection, schemas
+        if schema:
+            connection.execute(f"set schema = {literal(schema[0][0])}")
+        yield connection

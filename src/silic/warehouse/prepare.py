@@ -19,7 +19,7 @@ from silic.settings import INPUTS, Settings, name_setting, read_settings
 from silic.warehouse import guards
 from silic.warehouse.engine import Engine, Relation, engine_for
 from silic.warehouse.landed import Landed
-from silic.warehouse.step import gives
+from silic.warehouse.step import explaining, gives
 
 SCHEMA = pa.schema(
     dict.fromkeys(
@@ -44,11 +44,13 @@ def prepare(session: Any, this: Any, request: Relation, *seeds: Relation) -> Rel
     `seeds` are silic_terms, silic_activities, silic_attributes and silic_places.
     """
     engine = engine_for(session)
-    try:
-        row = _prepare(engine, this, json.loads(engine.read(request)[0][0].as_py()), seeds)
-    except SilicError as error:
-        return engine.fail(error)
-    return engine.write([pa.Table.from_pylist([row], SCHEMA)], SCHEMA)
+    values = json.loads(engine.read(request)[0][0].as_py())
+
+    def work() -> Relation:
+        row = _prepare(engine, this, values, seeds)
+        return engine.write([pa.Table.from_pylist([row], SCHEMA)], SCHEMA)
+
+    return explaining(engine, work)
 
 
 def _prepare(

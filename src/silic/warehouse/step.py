@@ -5,10 +5,11 @@ from collections.abc import Callable
 from functools import cached_property, wraps
 from typing import Any
 
+import duckdb
 import pyarrow as pa
 
 from silic.attributes.model import Classes, Model, load_model
-from silic.errors import SilicError
+from silic.errors import SilicError, explain_shortage
 from silic.settings import Settings
 from silic.warehouse.engine import Engine, Relation, engine_for
 
@@ -38,14 +39,20 @@ def step(schema: pa.Schema) -> Callable[[Work], Work]:
         @wraps(work)
         def run(session: Any, settings: Relation, *relations: Relation) -> Relation:
             engine = engine_for(session)
-            try:
-                return work(Build(engine, settings), *relations)
-            except SilicError as error:
-                return engine.fail(error)
+            return explaining(engine, lambda: work(Build(engine, settings), *relations))
 
         return gives(schema)(run)
 
     return wrap
+
+
+def explaining(engine: Engine, work: Callable[[], Relation]) -> Relation:
+    try:
+        return work()
+    except (SilicError, OSError, duckdb.Error) as error:
+        if known := explain_shortage(str(error)) or (isinstance(error, SilicError) and error):
+            return engine.fail(known)
+        raise
 
 
 def gives(schema: pa.Schema) -> Callable[[Work], Work]:
