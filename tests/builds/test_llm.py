@@ -43,9 +43,13 @@ def first(inputs, tmp_path_factory):
 
 @pytest.fixture
 def again(first, inputs, tmp_path):
-    """Settings for a copy of that build and its cache."""
+    """Settings for a copy of that build and its cache, which knows nothing of the first's."""
     shutil.copytree(first[0].parent, tmp_path, dirs_exist_ok=True)
     database = str(tmp_path / "out.duckdb")
+    query(
+        database,
+        "delete from silic_runs; update stg_silic__settings set llm_cache = null; from silic_runs",
+    )
     return Settings(database=database, llm_model="m", llm_base_url=first[2].url, **inputs)
 
 

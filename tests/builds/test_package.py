@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import textwrap
 
 from running import ROOT, command, query
 
@@ -30,7 +31,7 @@ def test_it_builds_over_their_models_beside_their_names(tmp_path):
     (city / "models").mkdir(parents=True)
     shutil.copy(ROOT / "seeds/demo/silic_synthetic_trips.csv", city / "trips.csv")
     for name, text in FILES.items():
-        (city / name).write_text(text)
+        (city / name).write_text(textwrap.dedent(text))
     for step in ("deps", "build"):
         result = command("dbt", step, cwd=city)
         assert result.returncode == 0, result.stdout
