@@ -1,4 +1,4 @@
-"""SQLMesh's entry point. Give it your settings, such as trips="trips.csv"; with none, the demo runs."""
+"""SQLMesh's entry point. Give settings such as trips="trips.csv"; with none, the demo runs."""
 
 from silic.engines.sqlmesh import sqlmesh_config
 

@@ -25,3 +25,6 @@ models:
 seeds:
   silic:
     +schema: "{{ (none if target.profile_name == 'silic' else 'silic') | as_native }}"
+    # Synthetic people from `silic simulate`. The landing step reads these files, like any input.
+    demo:
+      +enabled: false

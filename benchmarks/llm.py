@@ -36,7 +36,7 @@ def main(people: int, latency: float, concurrency: int) -> None:
     rate, ideal = len(server.times) / seconds, concurrency / latency
     print(f"{len(server.times):,} requests in {seconds:.1f} s, from the first to the last answer")
     print(
-        f"{rate:.0f} a second, {rate / ideal:.0%} of the ideal {ideal:.0f}. Whole run: {whole:.1f} s"
+        f"{rate:.0f} a second, {rate / ideal:.0%} of the ideal {ideal:.0f}. In all: {whole:.1f} s"
     )
 
 

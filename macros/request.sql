@@ -1,4 +1,4 @@
-{# Every silic_ var, known or not, without its prefix. With no input among them, the demo's. #}
+{# Every silic_ var, known or not, without its prefix. #}
 {% macro silic_request() %}
     {%- set request = {'package_version': '0.2.0'} -%}
     {%- if sqlmesh is defined -%}
@@ -32,15 +32,6 @@
     {%- if invocation_args_dict.get('selector') == 'evaluate' -%}
         {%- do request.update({'evaluate': true}) -%}
     {%- endif -%}
-
-    {%- set inputs = [
-        'trips', 'points', 'persons', 'zones', 'transit_stops', 'pois',
-        'labels', 'panel_trips', 'panel_persons', 'zone_shares',
-    ] -%}
-    {%- if target.profile_name == 'silic' and not inputs | select('in', request) | list -%}
-        {%- for name in ['trips', 'points', 'persons', 'zones'] -%}
-            {%- do request.update({name: ref('silic_synthetic_' ~ name) | string}) -%}
-        {%- endfor -%}
-    {%- endif -%}
+    {%- do request.update({'has_demo': sqlmesh is defined or target.profile_name == 'silic'}) -%}
     {{- return(request) -}}
 {% endmacro %}

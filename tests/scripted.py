@@ -51,7 +51,7 @@ def answer_well(request):
 
 
 class Server:
-    """`script(request)` gives (status, body[, headers]), seconds to hang, or None for a good answer."""
+    """`script(request)` gives (status, body[, headers]), seconds to hang, or None to answer."""
 
     def __init__(self, latency=0.0):
         self.script, self.latency = (lambda request: None), latency

@@ -4,8 +4,6 @@ import hashlib
 from functools import cache
 from pathlib import Path
 
-from silic.settings import INPUTS, Settings
-
 _PACKAGE = Path(__file__).parent
 # A wheel carries the dbt project; in a checkout it is the root.
 PROJECT = _PACKAGE / "dbt" if (_PACKAGE / "dbt").is_dir() else _PACKAGE.parents[1]
@@ -24,14 +22,6 @@ OUR_TABLES = (
     rf"({'|'.join(MARTS)}|silic_(trip_rows|point_rows|input__\w+)|(stg|int)_silic__\w+)"
     r"(__dbt_\w+)?"
 )
-
-
-def with_demo_files(settings: Settings) -> Settings:
-    """For the engines whose seeds the landing step cannot read."""
-    if any(getattr(settings, name) for name in INPUTS):
-        return settings
-    files = sorted((PROJECT / "seeds/demo").glob("*.csv"))
-    return settings.model_copy(update={f.stem.rpartition("_")[2]: str(f) for f in files})
 
 
 @cache

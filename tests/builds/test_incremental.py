@@ -20,7 +20,8 @@ NUMBER = "cast(substr(person_id, 6) as int)"
 LOADS = [
     f"""create table trips as from all_trips where {NUMBER} <= 30 and day(depart_time) < 6;
     create table points as from all_points
-    where {NUMBER} > 30 and day(tracked_at) < 6 and not (hour(tracked_at) = 12 and {NUMBER} = 33)""",
+    where {NUMBER} > 30 and day(tracked_at) < 6
+        and not (hour(tracked_at) = 12 and {NUMBER} = 33)""",
     # New days for some, whose stay at home spans the two loads.
     f"""insert into trips from all_trips where {NUMBER} <= 10 and day(depart_time) >= 6;
     insert into points from all_points where {NUMBER} > 36 and day(tracked_at) >= 6""",

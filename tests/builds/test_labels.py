@@ -1,4 +1,4 @@
-"""Builds with labels and census shares. The people are synthetic: this tests wiring, not accuracy."""
+"""Builds with labels and census shares. Synthetic people test the wiring, not accuracy."""
 
 import shutil
 

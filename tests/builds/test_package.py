@@ -16,7 +16,7 @@ FILES = {
             silic_trips: "{{ ref('my_trips') }}"
             silic_min_days: 2
     """,
-    "profiles.yml": "city: {target: a, outputs: {a: {type: duckdb, path: city.duckdb, threads: 4}}}",
+    "profiles.yml": "city: {outputs: {default: {type: duckdb, path: city.duckdb, threads: 4}}}",
     "packages.yml": "packages: [{local: ../silic}]",
     "models/my_trips.sql": "select * from 'trips.csv' where person_id like 'synth1%'",
     "models/stays.sql": "select count(*) as n from {{ ref('silic', 'person_attributes') }}",

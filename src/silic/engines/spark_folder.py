@@ -1,4 +1,4 @@
-"""The folder of a Spark build: each build has its own, and the link `tables` names the last good."""
+"""Each Spark build has a folder of its own, and the link `tables` names the last good one."""
 
 import fcntl
 import hashlib

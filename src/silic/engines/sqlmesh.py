@@ -20,7 +20,7 @@ from sqlmesh.dbt.test import TestConfig
 from sqlmesh.utils.metaprogramming import Executable
 
 from silic.errors import SilicError
-from silic.project import PROJECT, code_digest, with_demo_files
+from silic.project import PROJECT, code_digest
 from silic.settings import read_settings
 
 _GATE = "int_silic__gate"
@@ -35,7 +35,7 @@ def execute(context, **_):
 def sqlmesh_config(cron: str = "@daily", **settings: Any) -> Config:
     """`settings` are those of `silic run`. SQLMesh needs a database file of its own."""
     settings = {"database": "silic_sqlmesh.duckdb"} | settings
-    checked = with_demo_files(read_settings(settings)).model_dump(exclude_unset=True)
+    checked = read_settings(settings).model_dump(exclude_unset=True)
     variables = {f"silic_{name}": value for name, value in checked.items()}
     # SQLMesh gives a profile no vars.
     os.environ["SILIC_DATABASE"] = checked["database"]

@@ -57,7 +57,7 @@ def fit_paper_reward(
 def refit(
     diaries: Diaries, start: Floats, max_iterations: int, advise: Adviser | None, rounds: int
 ) -> Fit:
-    """The default fit around `start`. It would forget a nudge to theta, so advice moves the prior."""
+    """The default fit around `start`. It would forget a nudge, so advice moves the prior."""
     reward, means = paper_reward(), start.copy()
     fit = fit_rewards(diaries, reward, max_iterations, means)
     people = np.arange(len(diaries))

@@ -112,8 +112,8 @@ class LiveSender:
             )
         if self._n_unheard >= (20 + self._settings.llm_concurrency if self._is_proven else 3):
             raise SilicError(
-                f"The LLM endpoint gave no answer to {self._n_unheard} questions in a row. The last "
-                f"fault: {reply.fault}. Check {name_setting('llm_base_url')} and the server, or "
+                f"The LLM endpoint gave no answer to {self._n_unheard} questions in a row "
+                f"({reply.fault}). Check {name_setting('llm_base_url')} and the server, or "
                 f"lower {name_setting('llm_concurrency')}, then build again."
             )
 

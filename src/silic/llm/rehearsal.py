@@ -15,7 +15,7 @@ from silic.settings import name_setting
 
 
 class Rehearsal:
-    """An asker that makes up what the cache lacks. Its answers serve only to shape later prompts."""
+    """An asker that makes up what the cache lacks. Its answers only shape later prompts."""
 
     def __init__(self, endpoint: Endpoint, cache: Cache) -> None:
         self._endpoint, self._cache = endpoint, cache
@@ -85,7 +85,7 @@ def _stand_in(form: type[Form]) -> dict[str, Any]:
     """Ones throughout, so that no fit stops early for want of a direction."""
     answer: dict[str, Any] = {}
     for field in form.model_fields.values():
-        kind = field.annotation
+        kind: Any = field.annotation
         is_form = isinstance(kind, type) and issubclass(kind, Form)
         answer[str(field.alias)] = _stand_in(kind) if is_form else "" if kind is str else 1
     return answer

@@ -15,7 +15,7 @@ from dbt.adapters.duckdb.connections import DuckDBConnectionManager
 from dbt.cli.main import dbtRunner
 
 from silic.errors import SilicError, explain_shortage
-from silic.project import PROJECT, with_demo_files
+from silic.project import PROJECT
 from silic.settings import Settings
 from silic.warehouse.database import check_database
 from silic.warehouse.parsing import parsed_project
@@ -39,7 +39,7 @@ def build(
     from silic.engines.spark_launcher import running_spark
 
     with running_spark(settings) as folder:
-        return _run_dbt(with_demo_files(settings), report, select, str(folder / "dbt"))
+        return _run_dbt(settings, report, select, str(folder / "dbt"))
 
 
 def _run_dbt(
@@ -69,7 +69,6 @@ def _run_dbt(
         outcome = dbtRunner(parsed_project(settings, options), [listen]).invoke(
             [
                 *("build", *options),
-                # Unit tests check the SQL, not the user's data.
                 *("--exclude-resource-type", "unit_test"),
                 *(("--indirect-selection", "cautious", "--select", *select) if select else ()),
             ]

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from silic.attributes.features import day_features
+from silic.attributes.features import Features, day_features
 from silic.evaluation import rows as tables
 from silic.evaluation.experiments import evaluate
 from silic.irl.diaries import Diaries, read_days
@@ -100,7 +100,7 @@ def _embedded_methods(
     return methods, {"no_guidance": (kl, l1)}
 
 
-def _without_reward(features: dict[str, np.typing.NDArray[np.float32]]) -> dict:
+def _without_reward(features: Features) -> Features:
     return {
         name: np.full_like(values, np.nan) if name.startswith("reward.") else values
         for name, values in features.items()

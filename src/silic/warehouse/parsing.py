@@ -13,7 +13,7 @@ from dbt.version import __version__ as dbt_version
 from platformdirs import user_cache_path
 
 from silic.project import PROJECT, code_digest
-from silic.settings import INPUTS, Settings
+from silic.settings import Settings
 
 _MOST_KEPT = 20
 
@@ -22,9 +22,11 @@ def parsed_project(settings: Settings, options: list[str]) -> Any:
     """The manifest, or None if parsing fails: the build then parses, and says why."""
     # Parsing sees no more of the settings than this. Models read the rest as they run.
     shape = [
-        *(str(PROJECT), code_digest(), dbt_version, settings.engine, Path(settings.database).stem),
-        bool(settings.trips or settings.points),
-        any(getattr(settings, name) for name in INPUTS),
+        str(PROJECT),
+        code_digest(),
+        dbt_version,
+        settings.engine,
+        Path(settings.database).stem,
     ]
     name = hashlib.sha256(json.dumps(shape).encode()).hexdigest()
     path = user_cache_path("silic") / f"{name}.msgpack"

@@ -14,7 +14,7 @@ from silic.attributes.model import Classes, Model, load_model
 from silic.errors import SilicError
 from silic.inputs.presets.surveys import survey_files
 from silic.llm.cache import cache_path
-from silic.project import code_digest
+from silic.project import PROJECT, code_digest
 from silic.settings import INPUTS, Settings, name_setting, read_settings
 from silic.warehouse import guards
 from silic.warehouse.engine import Engine, Relation, engine_for
@@ -62,6 +62,9 @@ def _prepare(
             f"The dbt package silic is version {version}, but the Python library is {__version__}. "
             "Install both from the same revision: pip install ./dbt_packages/silic"
         )
+    if request.pop("has_demo", False) and not any(request.get(name) is not None for name in INPUTS):
+        files = sorted((PROJECT / "seeds/demo").glob("*.csv"))
+        request |= {file.stem.rpartition("_")[2]: str(file) for file in files}
     settings = _with_survey_files(read_settings(request))
     model = load_model(settings.model)
     terms, activities, attributes, places = (
@@ -92,8 +95,8 @@ def _prepare(
 
 
 def _with_survey_files(settings: Settings) -> Settings:
-    """A survey's person file goes with its trips. Its labels are used only if they are asked for."""
-    found = {}
+    """A survey's person file goes with its trips. Its labels are used only on request."""
+    found: dict[str, str | None] = {}
     for prefix in ("", "panel_"):
         if settings.format and (given := getattr(settings, f"{prefix}trips")):
             files = survey_files(settings.format, given)
@@ -105,7 +108,7 @@ def _with_survey_files(settings: Settings) -> Settings:
 
 
 def declared_classes(seed: list[tuple[Any, ...]], model: Model, settings: Settings) -> Classes:
-    """The seed `silic_attributes`, as changed by the model's own classes and then by the setting."""
+    """The seed `silic_attributes`, as changed by the model and then by the setting."""
     classes: Classes = {}
     for _, attribute, name in seed:
         classes.setdefault(attribute, []).append(name)

@@ -69,8 +69,8 @@ def train(settings: Settings, name: str, report: Callable[[str], object] = lambd
 
     if rare := _rare_class(examples.take(is_weekday), classes):
         raise SilicError(
-            f"labels: fewer than {MIN_HOUSEHOLDS} households in {settings.labels} have {rare}, a weekday "
-            "of trips and a weight above zero. Add labels, or leave that attribute's column out."
+            f"labels: fewer than {MIN_HOUSEHOLDS} households in {settings.labels} have {rare}, "
+            "a weekday of trips and a weight above zero. Add labels, or leave that column out."
         )
     parts: dict[str, Any] = {"classes": classes, "purposes": purposes}
     card: dict[str, Any] = {"seed": settings.seed, "purposes": purpose_score}
@@ -114,12 +114,13 @@ def _fit_prior(connection: duckdb.DuckDBPyConnection, name: str) -> Model:
 def _read_examples(
     connection: duckdb.DuckDBPyConnection, classes: Classes
 ) -> tuple[Examples, np.typing.NDArray[np.bool_], np.typing.NDArray[np.bool_]]:
+    named = (f"persons.{identifier(attribute)} as label_{attribute}" for attribute in classes)
     table = connection.sql(f"""
         select
             inputs.*, persons.person, persons.household, persons.is_original,
             persons.is_inferred,
             coalesce(persons.weight, (select avg(weight) from training_persons), 1) as weight,
-            {", ".join(f"persons.{identifier(attribute)} as label_{attribute}" for attribute in classes)}
+            {", ".join(named)}
         from int_silic__model_inputs as inputs
         join training_persons as persons using (person_id)
         order by person_id, day

@@ -82,7 +82,10 @@ def copy_people(connection: duckdb.DuckDBPyConnection, seed: int) -> None:
                 '{copy} ' || person_id as person_id, depart_time, arrive_time, mode,
                 coalesce(distance_miles, metres / 1609.344) as distance_miles,
                 {origin} as origin_purpose, {dest} as dest_purpose
-            from (select * replace (coalesce(dest_purpose, 'other') as dest_purpose) from stg_silic__trips)
+            from (
+                select * replace (coalesce(dest_purpose, 'other') as dest_purpose)
+                from stg_silic__trips
+            )
             join (select row_digest, metres from int_silic__legs) using (row_digest)
             join inferred_trips using (person_id, row_digest)
             semi join int_silic__labels using (person_id)
