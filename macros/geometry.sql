@@ -4,12 +4,11 @@
 {%- endmacro %}
 
 
-{# Great-circle miles from origin_lat, origin_lon to dest_lat, dest_lon. #}
-{% macro silic_straight_miles(table) -%}
-    {%- set from_lat, to_lat = table ~ '.origin_lat', table ~ '.dest_lat' -%}
+{# Great-circle miles between two pairs of columns, each named by what precedes lat and lon. #}
+{% macro silic_miles(start, end) -%}
     round(7917.52 * asin(sqrt(0.999999999999 * (
-        power(sin(radians({{ to_lat }} - {{ from_lat }}) / 2), 2)
-        + cos(radians({{ from_lat }})) * cos(radians({{ to_lat }}))
-        * power(sin(radians({{ table }}.dest_lon - {{ table }}.origin_lon) / 2), 2)
+        power(sin(radians({{ end }}lat - {{ start }}lat) / 2), 2)
+        + cos(radians({{ start }}lat)) * cos(radians({{ end }}lat))
+        * power(sin(radians({{ end }}lon - {{ start }}lon) / 2), 2)
     ))), 4)
 {%- endmacro %}

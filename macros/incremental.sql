@@ -14,6 +14,19 @@
 {% endmacro %}
 
 
+{# A build of only some models may have left a stale person's rows as they were. #}
+{% macro silic_runs_every_stage() %}
+    {%- if execute and sqlmesh is not defined -%}
+        {%- for node in graph.nodes.values() if node.package_name == 'silic' and node.resource_type == 'model' -%}
+            {%- if '_silic__' in node.name and node.unique_id not in selected_resources -%}
+                {{- return(false) -}}
+            {%- endif -%}
+        {%- endfor -%}
+    {%- endif -%}
+    {{- return(true) -}}
+{% endmacro %}
+
+
 {% macro silic_withdraw_stale_people() %}
     {%- set done = silic.silic_existing('int_silic__done') -%}
     {%- if done and target.type == 'duckdb' -%}

@@ -4,7 +4,7 @@
     {%- do run_query('create table if not exists ' ~ runs ~ ' (
         started_at timestamp, finished_at timestamp default (now() at time zone \'UTC\'), error text,
         format_version integer, silic_version text, model_version text, settings text,
-        classes text, llm_cache text, warnings text, n_people bigint, n_recomputed bigint,
+        classes text, llm_cache text, warnings text, n_labelled bigint, n_people bigint, n_recomputed bigint,
         n_trips bigint, n_inferred_trips bigint, n_points bigint, n_problems bigint,
         n_unconverged bigint
     ); insert into ' ~ runs ~ ' by name ' ~ row) -%}

@@ -24,7 +24,7 @@
         {%- if build['n_unconverged'] -%}
             {%- do lines.append('Fits      {:,} did not converge; raise silic_max_iterations.'.format(build['n_unconverged'])) -%}
         {%- endif -%}
-        {%- do lines.append('Method   ' ~ silic.silic_counts(count_by.format('method', prefix, 'person_attributes where method is not null')) | replace('(', '') | replace(')', '')) -%}
+        {%- do lines.append('Method   ' ~ silic.silic_counts(count_by.format('method', prefix, 'person_attributes where method is not null')) | replace('(', '') | replace(')', '') ~ (', with {:,} labelled people'.format(build['n_labelled']) if build['n_labelled'] else '')) -%}
         {%- if settings.llm_model -%}
             {%- set used = run_query(
                 'select ' ~ 'coalesce(sum(' ~ ['requests', 'failures', 'cache_hits', 'input_tokens + output_tokens'] | join('), 0), coalesce(sum(')
@@ -40,7 +40,8 @@
             ~ prefix ~ '.zone_demographics union all select suppressed from ' ~ prefix ~ '.travel_by_group)'
         ).rows[0] -%}
         {%- do lines.extend([
-            'Cells     {:,} by zone and group, of which {:,} are hidden to protect groups under 11 people'.format(*cells),
+            'Cells     {:,} by zone and group, of which {:,} are hidden to protect groups under 11 people'.format(*cells)
+                ~ ('; pool zones with silic_report_zone' if settings.zones and cells[1] * 2 > cells[0] else ''),
             'Model     ' ~ build['model_version'] ~ '. Predictions are uncertain: sum the probabilities, do not count the classes.',
             'Tables    trips_enriched, person_attributes, zone_demographics, travel_by_group, input_problems and more,',
             '          in ' ~ (target.path ~ ', schema ' ~ result.node.schema if target.type == 'duckdb' else settings.spark_warehouse ~ '/tables, as Parquet'),

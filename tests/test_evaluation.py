@@ -8,11 +8,12 @@ import pytest
 from sklearn import metrics as peer
 
 from silic.evaluation import baselines
-from silic.evaluation.experiments import evaluate, paper_split
+from silic.evaluation.experiments import evaluate
 from silic.evaluation.metrics import metrics, score
 from silic.evaluation.paper import write_paper
 from silic.evaluation.rows import context_rows, filter_rows, published, reward_rows
 from silic.evaluation.summary import summary
+from silic.panel.people import household_folds
 
 GENDER = {"gender": ["female", "male"]}
 
@@ -113,15 +114,15 @@ def test_tiny_panels_and_classes_with_no_example(n, paper, tmp_path):
 
 
 def test_the_split_has_the_papers_size_and_keeps_households_whole():
-    assert paper_split(np.arange(617), 0).sum() == 124
-    is_test = paper_split(np.arange(100) // 2, 3)
+    assert (household_folds(np.arange(617), 0) == 0).sum() == 124
+    is_test = household_folds(np.arange(100) // 2, 3) == 0
     assert (is_test[::2] == is_test[1::2]).all()
 
 
 @pytest.mark.usefixtures("only_svm")
 def test_the_papers_tables_set_our_values_beside_the_published(tmp_path):
     features, labels = sample(100)
-    answers, is_test = np.eye(2)[labels], paper_split(np.arange(100), 0)
+    answers, is_test = np.eye(2)[labels], household_folds(np.arange(100), 0) == 0
     answers[np.flatnonzero(is_test)[:5]] = np.nan
     ready = {"llm_ccr": {"gender": answers}}
     rows, lacking = evaluate(features, GENDER, {"gender": labels}, np.arange(100), ready, 0, True)

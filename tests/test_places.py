@@ -59,6 +59,15 @@ def test_home_is_not_the_workplace_on_any_shift(pattern):
     assert home_metres(places(shifts(*pattern))) == pytest.approx(HOME, abs=1)
 
 
+@pytest.mark.parametrize(("start", "hours", "days"), [(21, 10, range(5)), (18, 12.5, range(13))])
+def test_long_nights_at_work_do_not_make_it_home(start, hours, days):
+    visits, back = [], start - 4
+    for begins in (start + 24 * day for day in days if day != 6):
+        visits += [(HOME, back, begins - 0.5), (WORK, begins, begins + hours)]
+        back = begins + hours + 0.5
+    assert home_metres(places([*visits, (HOME, back, back + 4)])) == pytest.approx(HOME, abs=1)
+
+
 def test_one_day_of_a_night_worker():
     found = places([(WORK, None, 6), (HOME, 6.5, 21.5), (WORK, 22, None)])
     assert found.is_home.tolist() == [False, True, False]

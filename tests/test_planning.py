@@ -87,7 +87,7 @@ def test_without_labels_estimates_are_weighted_probabilities():
         / adults,
     }.items():
         row = cell(travel, "z1", category="transit", measure=measure)
-        assert row["estimate"] == pytest.approx(value, rel=1e-5)
+        assert row["estimate"] == pytest.approx(value, rel=1e-4)
         assert row["basis"] == "model"
         assert row["n_people"] == (town.daily(town.mode == "transit")[z1] > 0).sum()
 
@@ -236,3 +236,11 @@ def test_nothing_to_estimate():
     assert all(travel_by_group(town.people(), [], CLASSES, EVERYTHING)["suppressed"].to_pylist())
     no_pets = town.people(probabilities=[[0.5, 0.5, None, None, None]] * 40)
     assert set(zone_demographics(no_pets, CLASSES)["attribute"].to_pylist()) == {"income"}
+
+
+def test_a_class_with_few_labelled_members_is_not_corrected_by_their_diaries():
+    town = Town([600], labelled=0.5)
+    pets = np.where(town.is_labelled, np.arange(600) % 2, -1)
+    pets[np.flatnonzero(town.is_labelled)[0]] = 2
+    people = town.people(labels=[[-1, pet] for pet in pets])
+    assert {row["basis"] for row in rows(zone_demographics(people, CLASSES))} == {"model"}

@@ -15,6 +15,7 @@ from silic.errors import SilicError
 from silic.inputs.contract import CONTEXT
 from silic.planning.estimates import travel_by_group, zone_demographics
 from silic.report import maps, render
+from silic.report.measuring import without_small
 from silic.report.reading import read_facts
 from silic.report.verdicts import SHIPPED_AUC, judge
 
@@ -117,7 +118,7 @@ def test_labels_decide_the_verdicts(facts):
 
 def test_small_groups_are_left_out(facts):
     own = facts.measured["age_band"]
-    assert own.confusion == [[40, None, None], [None, 38, None], [None, None, 38]]
+    assert own.confusion == [[None] * 3] * 3
     assert np.ravel(own.reliability[0]) == pytest.approx([0.1, 0, 0.8, 40 / 44])
     assert [activity.name for activity in facts.activities] == ["home", "work"]
     assert [count.n for count in facts.problems] == [None]
@@ -142,7 +143,7 @@ def test_the_map_joins_pooled_zones_and_tells_hidden_from_empty(facts):
     [
         ({"n_labelled": 20}, "fair", 0.807),
         ({"n_days": 1}, "fair", 0.737),
-        ({"n_inferred_trips": 300}, "weak", 0.692),
+        ({"n_inferred_trips": 300}, "weak", 0.686),
         ({"method": "llm"}, "unmeasured", None),
     ],
 )
@@ -170,3 +171,10 @@ def test_a_handful_of_people_shows_no_figure():
 def test_a_database_without_a_build_says_what_to_do():
     with pytest.raises(SilicError, match="Run silic run"):
         read_facts(duckdb.connect())
+
+
+def test_a_hidden_count_does_not_follow_from_the_total():
+    assert without_small([719, 14, 1]) == [719, None, None]
+    assert without_small([29, 44, 5, 4]) == [None, 44, None, None]
+    assert without_small([29, 44, 6, 5]) == [29, 44, None, None]
+    assert without_small([29, 44]) == [29, 44]

@@ -1,6 +1,6 @@
 {%- set attributes = silic.silic_attributes() -%}
 {%- set columns = attributes.values() | sum(start=[]) | map(attribute='column') | list -%}
-{%- set only_score = silic.silic_setting('preset') == 'paper' and silic.silic_setting('llm_model') -%}
+{%- set only_score = silic.silic_setting('preset') and silic.silic_setting('llm_model') -%}
 
 select
     population.position,

@@ -6,11 +6,19 @@
     'dest_purpose', 'dest_activity', 'previous_activity', 'is_inferred', 'is_detected',
 ] | join(', ') -%}
 
-with covered as (
+with listed as (
     select
         person_id,
         {{ silic.silic_unnest('days') }} as covered_day
     from {{ ref('int_silic__traces') }}
+),
+
+covered as (
+    select
+        person_id,
+        covered_day.day_number,
+        covered_day.stay_number
+    from listed
 ),
 
 -- A trip before 03:00 shapes the hours of its own date, but counts as a trip of the day before.
@@ -31,7 +39,7 @@ placed as (
     select
         covered.person_id,
         2147483647 as trip_number,
-        cast(covered.covered_day.day_number as bigint) * 86400 as departure,
+        cast(covered.day_number as bigint) * 86400 as departure,
         null as next_departure,
         null as travel_seconds,
         null as metres,
@@ -41,10 +49,10 @@ placed as (
         cast(activities.activity_code as tinyint) as previous_activity,
         false as is_inferred,
         null as is_detected,
-        covered.covered_day.day_number
+        covered.day_number
     from covered
     inner join {{ ref('int_silic__places') }} as places
-        on covered.person_id = places.person_id and covered.covered_day.stay_number = places.number
+        on covered.person_id = places.person_id and covered.stay_number = places.number
     inner join {{ ref('silic_activities') }} as activities on places.purpose = activities.purpose
 ),
 

@@ -6,3 +6,4 @@ select
     person_id,
     fingerprint
 from {{ ref('int_silic__people') }}
+where {{ 'true' if silic.silic_runs_every_stage() else 'not is_stale' }}

@@ -16,5 +16,5 @@ select
     cast(coalesce(sum(statuses.{{ trips }}), 0) as bigint) as n_trips
 from {{ ref('int_silic__statuses') }} as statuses
 left join {{ ref('int_silic__labels') }} as labels on statuses.person_id = labels.person_id
-where {{ condition }}
+where {{ condition }} and {{ silic.silic_is_own('statuses.person_id') }}
 {%- endfor %}

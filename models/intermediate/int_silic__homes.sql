@@ -2,7 +2,7 @@ with located as (
     select
         people.*,
         coalesce(people.home_zone, places.home_zone) as zone_id,
-        places.home_lat as found_lat,
+        places.has_home,
         places.transit_distance_m as metres_to_a_stop
     from {{ ref('int_silic__people') }} as people
     left join {{ ref('int_silic__places') }} as places
@@ -13,7 +13,8 @@ select
     located.person_id,
     located.is_stale,
     located.zone_id as home_zone,
-    located.found_lat is not null as is_located,
+    coalesce(located.has_home, true) as has_home,
+    located.metres_to_a_stop,
     {%- for column in silic.silic_context_columns() %}
     coalesce(
         located.{{ column }},

@@ -79,7 +79,7 @@ select
     mode,
     -- Sums of whole numbers do not depend on the order in which threads add them.
     cast(round(1609.344 * coalesce(
-        distance_miles, {{ detour }} * {{ silic.silic_straight_miles('ordered') }}
+        distance_miles, {{ detour }} * {{ silic.silic_miles('origin_', 'dest_') }}
     )) as integer) as metres,
     origin_lat,
     origin_lon,

@@ -1,9 +1,10 @@
 {%- set done = silic.silic_done() -%}
 {%- set context = silic.silic_context_columns() -%}
 
-with {% for input in ['trips', 'points'] %}{{ input }} as (
+with {% for input, time in [('trips', 'depart_time'), ('points', 'tracked_at')] %}{{ input }} as (
     select
         person_id,
+        bool_or(not {{ silic.silic_is_impossible(time) }}) as has_times,
         bit_xor({{ silic.silic_digest(['row_digest', 'row_ordinal']) }}) as digest
     from {{ silic.silic_input(input) }}
     where person_id is not null
@@ -25,7 +26,8 @@ described as (
     select
         everybody.person_id,
         not {{ silic.silic_is_own('everybody.person_id') }} as is_panel,
-        trips.digest is not null as has_trips,
+        trips.digest is not null and (points.digest is null or coalesce(trips.has_times, false))
+            as has_trips,
         points.digest is not null as has_points,
         persons.row_digest as persons_row_digest,
         persons.household_id,
@@ -52,7 +54,7 @@ select
     described.*,
     {{ 'done.person_id is null' if done else 'true' }} as is_stale
 from described
-{%- if done %}
+{% if done -%}
 left join {{ done }} as done
     on described.person_id = done.person_id and described.fingerprint = done.fingerprint
 {%- endif %}

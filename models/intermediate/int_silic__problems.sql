@@ -25,7 +25,10 @@ persons as (
 
 labels as (
     select
-        {{ silic.silic_columns('given', ['row_digest', 'row_ordinal', 'person_id', 'unreadable']) }},
+        given.row_digest,
+        given.row_ordinal,
+        given.person_id,
+        given.unreadable,
         agreed.has_conflict,
         case
             when given.person_id is null then 'missing_id'

@@ -1,6 +1,6 @@
 {%- set no_duration = 'departure kept, duration treated as unknown' -%}
 {%- set ignored = 'value treated as unknown' -%}
-{%- set is_stale = '(staged.person_id is null or ' ~ silic.silic_is_stale('staged.person_id') ~ ')' -%}
+{%- set is_stale = 'staged.person_id is null or ' ~ silic.silic_is_stale('staged.person_id') -%}
 
 {%- set trip_repairs = silic.silic_value_repairs() -%}
 {%- for fault in [
@@ -16,7 +16,7 @@
     'unknown_mode': ('unknown_mode is not null', "'mode: ' || unknown_mode", ignored),
 }) -%}
 {%- if 'dest_purpose' in silic.silic_own_columns('trips') -%}
-{%- do trip_repairs.update({'missing_purpose': ('dest_purpose is null', 'null', 'purpose inferred')}) -%}
+{%- do trip_repairs.update(missing_purpose=('dest_purpose is null', 'null', 'purpose inferred')) -%}
 {%- endif -%}
 
 with trips as (
@@ -29,9 +29,16 @@ with trips as (
     where {{ is_stale }}
 ),
 
-faults as (
+listed as (
     select {{ silic.silic_unnest('faults') }} as fault
     from {{ ref('int_silic__traces') }}
+),
+
+faults as (
+    select
+        fault.row_digest,
+        fault.reason
+    from listed
 ),
 
 points as (
@@ -39,9 +46,13 @@ points as (
         {{ silic.silic_columns('staged', [
             'row_digest', 'row_ordinal', 'person_id', 'tracked_at', 'unreadable'
         ]) }},
-        coalesce(staged.left_out, faults.fault.reason) as left_out
+        coalesce(
+            staged.left_out, faults.reason, case when people.has_trips then 'person_has_trips' end
+        ) as left_out
     from {{ ref('stg_silic__points') }} as staged
-    left join faults on staged.row_digest = faults.fault.row_digest
+    left join faults on staged.row_digest = faults.row_digest
+    left join {{ ref('int_silic__people') }} as people
+        on staged.person_id = people.person_id and people.has_trips and people.has_points
     where {{ is_stale }}
 ),
 

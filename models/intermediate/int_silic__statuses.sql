@@ -5,8 +5,7 @@ with observed as (
         person_id,
         count(case when is_weekday then 1 end) as n_days,
         sum(n_trips) as n_trips,
-        sum(case when is_weekday then n_trips else 0 end) as n_weekday_trips,
-        sum(n_inferred_trips) as n_inferred_trips
+        sum(case when is_weekday then n_trips else 0 end) as n_weekday_trips
     from {{ ref('int_silic__days') }}
     group by person_id
 )
@@ -14,17 +13,20 @@ with observed as (
 select
     people.person_id,
     cast(coalesce(observed.n_days, 0) as integer) as n_days,
-    {%- for count in ['n_trips', 'n_weekday_trips', 'n_inferred_trips'] %}
+    {%- for count in ['n_trips', 'n_weekday_trips'] %}
     cast(coalesce(observed.{{ count }}, 0) as bigint) as {{ count }},
     {%- endfor %}
     case
         when not (people.has_trips or people.has_points) then 'no_trips'
-        when {{ 'not people.is_primary' if is_paper else 'false' }} then 'not_primary'
-        when not people.has_trips and coalesce(observed.n_days, 0) = 0 then 'no_covered_days'
+        when {{ 'not (people.is_primary or people.is_panel)' if is_paper else 'false' }}
+            then 'not_primary'
+        when not people.has_trips and observed.n_days is null then 'no_covered_days'
         when observed.n_days is null then 'no_usable_trips'
         when observed.n_days = 0 then 'no_weekday_trips'
-        when observed.n_days < {{ silic.silic_setting('min_days') or 1 }} then 'too_few_days'
-        when observed.n_inferred_trips = observed.n_trips and not homes.is_located then 'no_home'
+        -- A survey's one-day diaries still train.
+        when observed.n_days < {{ silic.silic_setting('min_days') or 1 }} and not people.is_panel
+            then 'too_few_days'
+        when not homes.has_home then 'no_home'
         else 'ok'
     end as status
 from {{ ref('int_silic__people') }} as people

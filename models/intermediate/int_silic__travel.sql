@@ -1,5 +1,6 @@
 {#- A longer wait is a visit, whatever it is called. -#}
-{%- set is_transfer = "coalesce(dest_purpose = 'change_mode' and next_departure - departure < 10800, false)" -%}
+{%- set is_transfer = "dest_purpose = 'change_mode' and next_departure - departure < 10800" -%}
+{%- set day = silic.silic_day_of('journeys.departure') -%}
 
 with transfers as (
     select
@@ -18,7 +19,8 @@ with transfers as (
     left join transfers
         on trips.person_id = transfers.person_id and trips.trip_number = transfers.next_number
     where
-        {{ condition }} ({{ is_transfer }} or transfers.person_id is not null)
+        {{ condition }} (coalesce({{ is_transfer }}, false) or transfers.person_id is not null)
+        and not trips.is_untimed
         and {{ silic.silic_is_stale('trips.person_id') }}
 ),
 
@@ -60,17 +62,16 @@ select
     journeys.purpose,
     cast({{ silic.silic_divide('journeys.departure % 86400', 3600) }} as tinyint) as hour,
     cast(count(*) as integer) as n_trips,
-    cast(sum(journeys.metres) as bigint) as metres
+    -- One flight would outweigh a town's daily travel, so a trip counts for 100 miles at most.
+    cast(sum(if(journeys.metres > 160934, 160934, journeys.metres)) as bigint) as metres
 from journeys
-{%- if silic.silic_setting('points') %}
-left join {{ ref('int_silic__days') }} as days
-    on
-        journeys.person_id = days.person_id
-        and {{ silic.silic_date(silic.silic_day_of('journeys.departure')) }} = days.day
-{%- else %}
-{%- do ref('int_silic__days') %}
-{%- endif %}
 where
-    {{ silic.silic_is_weekday(silic.silic_day_of('journeys.departure')) }}
-    {{ 'and days.day is not null' if silic.silic_setting('points') }}
+    {{ silic.silic_is_weekday(day) }}
+    {%- set days = ref('int_silic__days') %}
+    {%- if silic.silic_setting('points') %}
+    and exists (
+        select 1 from {{ days }} as days
+        where days.person_id = journeys.person_id and days.day = {{ silic.silic_date(day) }}
+    )
+    {%- endif %}
 group by journeys.person_id, journeys.mode, journeys.purpose, hour, journeys.metres is null

@@ -29,6 +29,7 @@ select
     legs.metres,
     places.place_id as dest_place_id,
     coalesce(places.is_inferred, false) as is_inferred,
-    legs.detection is not null as is_detected
+    legs.detection is not null as is_detected,
+    coalesce(legs.detection = 'unknown', false) as is_untimed
 from {{ ref('int_silic__legs') }} as legs
 left join places on legs.person_id = places.person_id and legs.trip_number = places.number

@@ -25,17 +25,39 @@ covered as (
 ),
 
 legs as (
-    select * from {{ ref('int_silic__legs') }}
+    select
+        *,
+        departure + coalesce(elapsed_seconds, 0) as arrival,
+        {%- for column in ['origin_purpose', 'origin_lat', 'origin_lon'] %}
+        lead({{ column }}) over journey as next_{{ column }},
+        {%- endfor %}
+        {{ silic.silic_divide('next_departure', 86400) }}
+        > {{ silic.silic_divide('departure', 86400) }} as is_overnight
+    from {{ ref('int_silic__legs') }}
     where person_id in (select chosen.person_id from chosen) and detection is null
+    window journey as (partition by person_id order by trip_number)
+),
+
+-- A trip that starts over 500 m from the last one's end shows one that went unrecorded.
+gaps as (
+    select
+        *,
+        case
+            when {{ silic.silic_miles('dest_', 'next_origin_') }} > 0.31
+                then {{ silic.silic_divide('arrival + next_departure', 2) }}
+        end as moved
+    from legs
 ),
 
 visits as (
     select
         person_id,
         trip_number as number,
+        false as is_origin,
+        false as is_overnight,
         row_digest,
-        departure + coalesce(elapsed_seconds, 0) as arrival,
-        next_departure as leaving,
+        arrival,
+        coalesce(moved, next_departure) as leaving,
         elapsed_seconds as travel_seconds,
         metres,
         dest_lat as lat,
@@ -44,14 +66,33 @@ visits as (
         origin_lon,
         -- The next trip's origin is this visit, unless a day or more went unrecorded.
         coalesce(dest_purpose, case
-            when next_departure - departure < 86400
-                then lead(origin_purpose) over (partition by person_id order by trip_number)
+            when moved is null and next_departure - departure < 86400 then next_origin_purpose
         end) as purpose
-    from legs
+    from gaps
+    union all
+    select
+        person_id,
+        trip_number as number,
+        true as is_origin,
+        is_overnight,
+        null as row_digest,
+        moved as arrival,
+        next_departure as leaving,
+        null as travel_seconds,
+        null as metres,
+        next_origin_lat as lat,
+        next_origin_lon as lon,
+        null as origin_lat,
+        null as origin_lon,
+        next_origin_purpose as purpose
+    from gaps
+    where moved is not null
     union all
     select
         person_id,
         0 as number,
+        false as is_origin,
+        false as is_overnight,
         null as row_digest,
         null as arrival,
         departure as leaving,
@@ -68,6 +109,8 @@ visits as (
     select
         stays.person_id,
         stays.number,
+        false as is_origin,
+        false as is_overnight,
         stays.row_digest,
         stays.started + stays.start_offset as arrival,
         stays.ended + stays.end_offset as leaving,

@@ -41,6 +41,19 @@ select
 from answers
 where status = 'llm_pending'
 having count(*) > 0
+union all
+select
+    -1 as position,
+    'No home lies in any polygon of zones. Check that they cover the same region.' as warning
+from {{ ref('int_silic__homes') }}
+where {{ 'true' if silic.silic_fact('has_polygons') else 'false' }}
+having count(*) > 0 and count(home_zone) = 0
+union all
+select
+    0 as position,
+    'No home is within 100 km of transit_stops. Check that they cover the same region.' as warning
+from {{ ref('int_silic__homes') }}
+having min(metres_to_a_stop) > 100000
 {%- for attribute in ['initial_weights'] + silic.silic_attributes() | list %}
 {%- set column = attribute if loop.first else 'top_' ~ attribute %}
 union all

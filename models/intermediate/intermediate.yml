@@ -127,7 +127,7 @@ models:
     config: *view
 
   - name: int_silic__warnings
-    description: A sentence for each thing about the LLM's answers that the user must know.
+    description: A sentence for each thing that the user must know.
     config: *view
 
   - name: int_silic__problems

@@ -11,7 +11,6 @@ select
     2 as format_version,
     cast(settings.started_at as timestamp) as started_at,
     settings.silic_version,
-    settings.model_version,
     settings.settings,
     {{ silic.silic_text(tojson(silic.silic_fact('classes'))) }} as classes,
     settings.llm_cache,

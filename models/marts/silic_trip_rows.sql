@@ -4,8 +4,8 @@
 
 {#- Each column's value where it is not the row's own: in a given trip, and in a detected one. -#}
 {%- set given = {
-    'origin_purpose': 'coalesce(trips.origin_purpose, case when places.is_inferred then places.previous_purpose end)',
-    'dest_purpose': 'if(places.is_inferred, places.purpose, trips.dest_purpose)',
+    'origin_purpose': 'coalesce(trips.origin_purpose, places.origin_purpose)',
+    'dest_purpose': 'if(places.is_inferred, places.purpose, coalesce(trips.dest_purpose, places.purpose))',
 } -%}
 {%- set added = {'is_purpose_inferred': 'coalesce(places.is_inferred, false)'} -%}
 {%- set wanted = ['person_id', 'depart_time', 'arrive_time', 'dest_purpose'] -%}
@@ -14,7 +14,7 @@
 {%- do added.update({'dest_place_id': 'places.place_id'}) -%}
 {%- if 'distance_miles' not in own -%}
 {%- do given.update({'distance_miles': 'coalesce(trips.distance_km / 1.609344, case when places.place_id is not null and '
-    ~ silic.silic_is_place('trips.origin_lat', 'trips.origin_lon') ~ ' then ' ~ silic.silic_straight_miles('trips') ~ ' end)'}) -%}
+    ~ silic.silic_is_place('trips.origin_lat', 'trips.origin_lon') ~ ' then ' ~ silic.silic_miles('trips.origin_', 'trips.dest_') ~ ' end)'}) -%}
 {%- endif -%}
 {%- endif -%}
 {%- if silic.silic_fact('has_polygons') -%}
@@ -24,9 +24,9 @@
     'person_id': 'trips.person_id',
     'depart_time': silic.silic_clock_time('trips.departed + trips.depart_offset'),
     'arrive_time': silic.silic_clock_time('trips.started + trips.start_offset'),
-    'origin_purpose': 'places.previous_purpose',
+    'origin_purpose': 'places.origin_purpose',
     'dest_purpose': 'places.purpose',
-    'distance_miles': silic.silic_straight_miles('trips'),
+    'distance_miles': silic.silic_miles('trips.origin_', 'trips.dest_'),
 } -%}
 {%- for name in ends -%}{%- do detected.update({name: 'trips.' ~ name}) -%}{%- endfor -%}
 {%- set columns = own + wanted | reject('in', own) | list %}

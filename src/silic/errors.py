@@ -9,6 +9,13 @@ class SilicError(Exception):
     """Something that the user can mend. The message names the cause and the cure."""
 
 
+class Interrupted(SilicError):
+    """Ctrl-C, on a thread of dbt's, where KeyboardInterrupt would print a traceback."""
+
+    def __str__(self) -> str:
+        return "Interrupted. The LLM's answers that had arrived are kept."
+
+
 def suggest(word: str, choices: Iterable[str]) -> str:
     """A sentence that offers the nearest choice, or nothing when none is near."""
     near = get_close_matches(word, list(choices), n=1, cutoff=0.7)

@@ -20,12 +20,12 @@ PLACES = pa.schema(
         "row_digest": pa.int64(),
         "place_id": pa.int32(),
         "purpose": pa.string(),
+        "origin_purpose": pa.string(),
         "previous_purpose": pa.string(),
         "is_inferred": pa.bool_(),
         "zone_id": pa.string(),
         "origin_zone_id": pa.string(),
-        "home_lat": pa.float64(),
-        "home_lon": pa.float64(),
+        "has_home": pa.bool_(),
         "home_zone": pa.string(),
         "transit_distance_m": pa.float64(),
     }
@@ -55,7 +55,7 @@ class Surroundings:
 
 
 def place_people(visits: pa.RecordBatch, model: PurposeModel, around: Surroundings) -> pa.Table:
-    """Rows of `int_silic__visits` to a row each. What concerns the home is on a person's first."""
+    """Rows of `int_silic__visits` to a row for each number. The first also describes the home."""
     offsets = person_offsets(visits)
     places = find_places(visits, offsets)
     stated = visits["purpose"]
@@ -74,12 +74,20 @@ def place_people(visits: pa.RecordBatch, model: PurposeModel, around: Surroundin
         pc.coalesce(own, pa.array(found, from_pandas=True))
         for own, found in zip(given, (places.home_lat, places.home_lon), strict=True)
     ]
-    of_home = {"home_lat": home[0], "home_lon": home[1]}
+    # With neither a home nor any stated purpose, every purpose would be a guess.
+    is_known = places.is_home | stated.is_valid().to_numpy(zero_copy_only=False)
+    of_home = {"has_home": pa.array(np.logical_or.reduceat(is_known, offsets[:-1]))}
+    is_origin = visits["is_origin"].to_numpy(zero_copy_only=False)
+    # A day's hours have no place for an unrecorded trip, so such an origin counts only overnight.
+    is_passed_over = is_origin & ~visits["is_overnight"].to_numpy(zero_copy_only=False)
     columns = {
         **{name: visits[name] for name in ("person_id", "number", "row_digest")},
         "place_id": pa.array(places.place, mask=places.place == 0),
         "purpose": purposes,
-        "previous_purpose": purposes.take(pa.array(rows - 1, mask=is_first)),
+        "origin_purpose": purposes.take(pa.array(rows - 1, mask=is_first)),
+        "previous_purpose": purposes.take(
+            pa.array(rows - 1 - np.roll(is_passed_over, 1), mask=is_first)
+        ),
         "is_inferred": stated.is_null(),
     }
     if around.zones:
@@ -90,6 +98,5 @@ def place_people(visits: pa.RecordBatch, model: PurposeModel, around: Surroundin
         of_home["transit_distance_m"] = pa.array(around.stops.distance_m(*home), from_pandas=True)
     firsts = pa.array(person, mask=~is_first)
     columns |= {name: values.take(firsts) for name, values in of_home.items()}
-    return pa.table(
-        [columns.get(name, pa.nulls(len(rows))) for name in PLACES.names], PLACES.names
-    ).cast(PLACES)
+    arrays = [columns.get(name, pa.nulls(len(rows))) for name in PLACES.names]
+    return pa.table(arrays, PLACES.names).cast(PLACES).filter(~is_origin)

@@ -1,6 +1,7 @@
 """Every setting, with its default. Each is a dbt var `silic_<name>` and a flag `--<name>`."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
@@ -120,12 +121,8 @@ class Settings(BaseModel):
                 f"To count dollars, set both {name_setting('llm_input_price')} and "
                 f"{name_setting('llm_output_price')}, in dollars a million tokens."
             )
-        if self.llm_base_url and not _is_plain_url(self.llm_base_url):
-            # Settings are stored, so the address is not repeated here.
-            raise SilicError(
-                f"{name_setting('llm_base_url')} must be like http://127.0.0.1:8000/v1, with no "
-                "password and no query. Put the key in the environment variable OPENAI_API_KEY."
-            )
+        if self.llm_base_url:
+            check_url(self.llm_base_url, name_setting("llm_base_url"))
         for name, needed in _NEEDS.items():
             if getattr(self, name) and not getattr(self, needed):
                 raise SilicError(
@@ -144,9 +141,17 @@ _NEEDS = {
 }
 
 
-def _is_plain_url(text: str) -> bool:
-    url = urlsplit(text)
-    return url.scheme in ("http", "https") and bool(url.hostname) and not set(text) & set("@?#")
+def check_url(text: str, source: str) -> None:
+    with suppress(ValueError):
+        url = urlsplit(text)
+        is_plain = url.port != 0 and text.isprintable() and not set(text) & set("@?# ")
+        if url.scheme in ("http", "https") and url.hostname and is_plain:
+            return
+    # The address may hold a secret, so it is not repeated.
+    raise SilicError(
+        f"{source} must be like http://127.0.0.1:8000/v1, with no password and no query. "
+        "Put the key in the environment variable OPENAI_API_KEY."
+    )
 
 
 def name_setting(name: str) -> str:

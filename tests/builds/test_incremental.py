@@ -111,6 +111,13 @@ def test_kill_9_leaves_whole_marts_and_the_next_build_mends_the_rest(loads, nigh
     assert os.listdir(tmp_path) == ["out.duckdb"]  # noqa: PTH208
 
 
+def test_a_build_of_some_models_vouches_for_nobody(loads, nightly, tmp_path):
+    shutil.copy(nightly, tmp_path)
+    some = ["+int_silic__days", "int_silic__done"]
+    build(settings(tmp_path, loads[2]), select=some)
+    assert "3 new or changed" in build(settings(tmp_path, loads[2]))
+
+
 def test_a_locked_database_gets_a_message(nightly, tmp_path):
     with duckdb.connect(shutil.copy(nightly, tmp_path)):
         for arguments in (["run"], ["forget", "a"]):

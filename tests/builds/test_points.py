@@ -54,6 +54,14 @@ TRIPS = [
         for hour, a, b in ((15, HOME, OFFICE), (23, OFFICE, HOME))
     ),
     f"driver,2024-03-15T15:00:00Z,2024-03-15T15:20:00Z,{HOME[0]},{HOME[1]},47.65,-122.3,meal",
+    # Only the rides to work are recorded.
+    *(
+        f"rider,2024-03-{day}T15:00:00Z,2024-03-{day}T15:20:00Z,47.6,-122.3,47.65,-122.3,"
+        for day in (11, 12, 13, 14)
+    ),
+    "nowhere,2024-03-12T08:00:00-07:00,2024-03-12T08:20:00-07:00,0,0,0,0,",
+    "nowhere,2024-03-12T17:00:00-07:00,2024-03-12T17:20:00-07:00,0,0,0,0,",
+    "housebound,,,,,,,",
     # The clocks go on during the first trip, and back between the others.
     "clocks,2024-03-10T01:50:00-08:00,2024-03-10T03:10:00-07:00,,,,,home",
     "clocks,2024-11-03T01:40:00-07:00,2024-11-03T01:05:00-08:00,,,,,meal",
@@ -93,8 +101,10 @@ def test_everybody_has_a_prediction_or_a_reason(built):
         ("driver", "ok", 4),
         ("housebound", "ok", 2),
         ("lost", "ok", 1),
+        ("nowhere", "no_home", 1),
         ("once", "no_covered_days", 0),
         ("retired", "ok", 3),
+        ("rider", "ok", 4),
         ("worker", "ok", 4),
     ]
     employed = dict(query(built, "select person_id, p_employment_employed from person_attributes"))
@@ -121,6 +131,7 @@ def test_hours_follow_the_local_clock_and_a_covered_day_at_home_counts(built):
     working = "0" * 8 + "1" * 9 + "0" * 7
     expected = [(date(2024, 3, 11 + n), working if n < 3 else "0" * 24) for n in range(4)]
     assert query(built, days.format("worker")) == expected
+    assert {hours for _, hours in query(built, days.format("rider"))} == {"0" * 8 + "1" * 16}
     assert query(built, days.format("lost")) == [(date(2024, 3, 11), "0" * 24)]
     assert query(
         built, "select home_hours from person_features where person_id = 'housebound'"
@@ -132,13 +143,14 @@ def test_detected_and_coordinate_trips_reach_the_same_table(built):
         built,
         """select person_id, origin_purpose, dest_purpose, is_purpose_inferred, origin_zone,
             dest_zone, round(distance_miles, 2), count(*)
-        from trips_enriched where person_id in ('driver', 'worker', 'lost')
+        from trips_enriched where person_id in ('driver', 'worker', 'lost', 'rider')
         group by all order by all""",
     )
     assert trips == [
+        ("driver", "home", "meal", False, "01", "02", 3.45, 1),
         ("driver", "home", "work", True, "01", "02", 3.45, 3),
         ("driver", "work", "home", True, "02", "01", 3.45, 3),
-        ("driver", None, "meal", False, "01", "02", 3.45, 1),
+        ("rider", "home", "work", True, "01", "02", 3.45, 4),
         ("worker", "home", "work", True, "01", "02", 3.45, 3),
         ("worker", "work", "home", True, "02", "01", 3.45, 3),
     ]
@@ -148,7 +160,7 @@ def test_the_home_brings_its_zones_context_and_the_distance_to_transit(built):
     assert query(
         built,
         """select distinct home_zone, housing_density, round(transit_distance_m)
-        from person_features where person_id != 'clocks'""",
+        from person_features where person_id not in ('clocks', 'nowhere')""",
     ) == [("01", 900, 111)]
 
 

@@ -1,3 +1,5 @@
+import sqlite3
+
 import pytest
 from scripted import completion, error
 
@@ -68,3 +70,22 @@ def test_a_failed_batch_stops_one_build_with_its_reason(ask, server):
         ask(2, **ONE_STEP)
     ask(2, **ONE_STEP)
     assert len(server.batches) == 2
+
+
+def test_a_refused_batch_leaves_nothing_behind(ask, server):
+    server.on_create = lambda _: error(404)
+    with pytest.raises(SilicError, match="no Batch API"):
+        ask(2, **ONE_STEP)
+    assert server.files == {}
+    assert statuses(ask(2, llm_reasoning="diary")) == ["ok", "ok"]
+
+
+def test_a_batch_that_the_key_cannot_see_is_bought_again_only_when_given_up(ask, server):
+    ask(2, **ONE_STEP)
+    server.batches.clear()
+    with pytest.raises(SilicError, match="which is paid for") as raised:
+        ask(2, **ONE_STEP)
+    assert server.batches == {}
+    sqlite3.connect(ask.path).executescript(str(raised.value).rpartition(": ")[2])
+    ask(2, **ONE_STEP)
+    assert len(server.batches) == 1

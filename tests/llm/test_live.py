@@ -7,7 +7,7 @@ import time
 import pytest
 from scripted import completion, error, prompt_of, step_of, valid_answer
 
-from silic.errors import SilicError
+from silic.errors import Interrupted, SilicError
 
 PRICES = {"llm_input_price": 1, "llm_output_price": 10}
 
@@ -163,7 +163,7 @@ def test_ctrl_c_sends_nothing_more_and_does_not_wait_for_slow_answers(ask, serve
         return 60.0 if len(server.requests) > 1 else None
 
     server.script = script
-    with pytest.raises(KeyboardInterrupt):
+    with pytest.raises(Interrupted):
         ask(12, llm_concurrency=4)
     time.sleep(0.1)
     assert len(server.requests) == ask.total("requests") == 5

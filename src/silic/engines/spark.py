@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 from dbt_common.exceptions import CompilationError
 from pyspark.sql.pandas.types import from_arrow_schema
 
-from silic.engines.spark_folder import FORGOTTEN
+from silic.engines.spark_folder import copy_forgotten
 from silic.errors import SilicError
 from silic.inputs.quoting import identifier
 from silic.stages import whole_people
@@ -60,11 +60,7 @@ class Spark:
         path = self._folder / "landing.duckdb"
         with duckdb.connect(path) as connection:
             limit_memory(connection)
-            if (forgotten := self._folder.parent / FORGOTTEN).is_file():
-                connection.execute(
-                    "create table silic_forgotten as select unnest(?::text[]) as id_digest",
-                    [forgotten.read_text().split()],
-                )
+            copy_forgotten(self._folder.parent, connection)
             yield connection, ("landing", "main")
             landed = "select table_name from duckdb_tables() where table_name like 'silic_input%'"
             for (name,) in connection.sql(landed).fetchall():

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
+from duckdb import DuckDBPyConnection
 
 from silic.errors import SilicError
 from silic.project import MARTS
@@ -56,6 +57,18 @@ def new_build(settings: Settings) -> Iterator[Path]:
             (work / f"{SCHEMA}.db" / name).rename(marts / name)
         (work / "link").symlink_to(marts.name)
         (work / "link").replace(root / "tables")
+
+
+def copy_forgotten(root: Path, connection: DuckDBPyConnection) -> None:
+    """Make the table by which the landing step leaves people out."""
+    digests = (root / FORGOTTEN).read_text().split() if (root / FORGOTTEN).is_file() else []
+    listed = "create table silic_forgotten as select unnest(?::text[]) as id_digest"
+    connection.execute(listed, [digests])
+
+
+def caches_used(settings: Settings) -> set[Path]:
+    last = pq.read_table(Path(settings.spark_warehouse, "tables/silic_build").expanduser())
+    return {Path(path) for path in last["llm_cache"].to_pylist() if path}
 
 
 def forget(settings: Settings, ids: list[str]) -> set[str]:

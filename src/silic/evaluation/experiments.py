@@ -67,11 +67,6 @@ class _Task(NamedTuple):
         )
 
 
-def paper_split(households: Integers, seed: int) -> Flags:
-    """Who is tested in the 80/20 split: the first of the five folds."""
-    return household_folds(households, seed) == 0
-
-
 def evaluate(
     features: pa.Table,
     classes: Mapping[str, Sequence[str]],

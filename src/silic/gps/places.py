@@ -14,11 +14,11 @@ from silic.gps.earth import DAY, HOUR, Floats, Integers, is_on_earth, to_degrees
 
 _DEAD_OF_NIGHT = 3 * HOUR
 _NIGHTFALL, _NIGHT_S = 22 * HOUR, 8 * HOUR
-_NIGHT_BONUS = 0.5
+_NIGHT_BONUS = 0.2
 _EVENING = 19 * HOUR
 # A longer visit may hide days that were not observed.
 _LONGEST_VISIT_S = 36 * HOUR
-_LONGEST_SHIFT_S = 12 * HOUR
+_LONGEST_SHIFT_S = 16 * HOUR
 _SHORTEST_SLEEP_S = 3 * HOUR
 # Addresses are geocoded to the street or the block.
 _NEAR_STATED_HOME_M = 300
@@ -104,6 +104,8 @@ def _weigh(arrival: Floats, leaving: Floats, offsets: Integers) -> tuple[Floats,
     end = np.where(np.isnan(leaving), night_before(arrival) + DAY, end)
     end = np.clip(end, start, start + _LONGEST_VISIT_S)
     weight = end - start + _NIGHT_BONUS * (night_seconds_until(end) - night_seconds_until(start))
+    # A day off counts twice.
+    weight += np.where(leaving - arrival >= _LONGEST_SHIFT_S, end - start, 0)
     shows_rest = (night_before(end) >= start) | (end - start >= _LONGEST_SHIFT_S)
     return np.nan_to_num(weight), shows_rest
 

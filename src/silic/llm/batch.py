@@ -10,7 +10,7 @@ from typing import Any
 import openai
 from openai.types import Batch
 
-from silic.errors import SilicError
+from silic.errors import Interrupted, SilicError
 from silic.llm.desk import Desk, Round, Unsent
 from silic.llm.endpoint import Reply, without_key
 from silic.llm.meter import worst_price
@@ -40,6 +40,8 @@ class Batches:
 
     def collect(self) -> None:
         """Fetch the replies of this endpoint's batches that have ended."""
+        given_up = "file_id not in (select file_id from batches)"
+        self._sql(f"update batched set file_id = null where file_id is not null and {given_up}")
         own = "select file_id, batch_id from batches where url = ?"
         for file_id, batch_id in self._sql(own, [self._desk.endpoint.url]).fetchall():
             with self._explained():
@@ -108,10 +110,16 @@ class Batches:
                         [key, step, file_id],
                     )
             if self._desk.interrupted.is_set():
-                raise KeyboardInterrupt
-            batch = self._client.batches.create(
-                input_file_id=file_id, endpoint=_PATH, completion_window="24h"
-            )
+                raise Interrupted
+            try:
+                batch = self._client.batches.create(
+                    input_file_id=file_id, endpoint=_PATH, completion_window="24h"
+                )
+            except openai.APIStatusError as error:
+                # After any other failure the batch may exist all the same.
+                if error.status_code < 500 or error.status_code == 501:
+                    self._finish(file_id, None)
+                raise
         self._confirm(file_id, batch)
 
     def _confirm(self, file_id: str, batch: Batch) -> None:
@@ -126,9 +134,14 @@ class Batches:
 
     def _find(self, file_id: str, batch_id: str | None) -> Batch | None:
         if batch_id:
-            with suppress(openai.NotFoundError):
+            try:
                 return self._client.batches.retrieve(batch_id)
-            return None
+            except openai.NotFoundError:
+                raise SilicError(
+                    f"The LLM endpoint does not know the batch {batch_id}, which is paid for. Use "
+                    "the key that submitted it. To give it up, run this on the LLM cache: "
+                    f"delete from batches where batch_id = '{batch_id}'"
+                ) from None
         for batch in self._client.batches.list(limit=100):
             if batch.input_file_id == file_id:
                 self._confirm(file_id, batch)

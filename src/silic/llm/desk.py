@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from silic.errors import Interrupted
 from silic.llm.cache import Cache
 from silic.llm.endpoint import Endpoint, Reply
 from silic.llm.forms import Answer, read_answer
@@ -65,5 +66,5 @@ class Round:
 
     def in_order(self) -> list[Answer | NoAnswer]:
         if self._desk.interrupted.is_set():
-            raise KeyboardInterrupt
+            raise Interrupted
         return [self.outcomes[key] for key in self._keys]

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from silic.errors import SilicError
 from silic.llm.forms import Form, schema_of
 from silic.llm.questions import Question
-from silic.settings import Settings, name_setting
+from silic.settings import Settings, check_url, name_setting
 
 _OPENAI = "https://api.openai.com/v1"
 _OUT_OF_MONEY = (
@@ -34,6 +34,7 @@ class Endpoint:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         url = settings.llm_base_url or os.environ.get("OPENAI_BASE_URL") or _OPENAI
+        check_url(url, "OPENAI_BASE_URL")
         self.url = url.rstrip("/")
         self._options = cache(self._options_for)
 
@@ -83,7 +84,8 @@ class Endpoint:
             ),
         }
         options = {name: value for name, value in options.items() if value is not None}
-        return options, json.dumps(options)
+        # Only whole answers are kept, so a higher limit need not pay for them again.
+        return options, json.dumps(options | {"max_completion_tokens": None})
 
     def read(self, status: int, body: Any) -> Reply:
         """Raises SilicError when no other request could fare better."""

@@ -47,10 +47,13 @@ def read_usage(cache: Cache) -> pa.Table:
 class Meter:
     def __init__(self, settings: Settings, cache: Cache, started_at: str) -> None:
         self._settings, self._cache, self._started_at = settings, cache, started_at
-        # An earlier step of this build may have spent some already.
-        self.requests, self.dollars = cache.connection.execute(
+        self.requests, self.dollars = 0, 0.0
+
+    def carry_on(self) -> None:
+        """Count from what an earlier step of this build has spent."""
+        self.requests, self.dollars = self._cache.connection.execute(
             "select coalesce(sum(requests), 0), total(cost_usd) from usage where started_at = ?",
-            [started_at],
+            [self._started_at],
         ).fetchone()
 
     def reserve(self, dollars: float) -> SilicError | None:

@@ -41,7 +41,13 @@ class People(NamedTuple):
         return np.full(n_people, len(np.unique(self.household)) < n_people)
 
 
-def household_folds(household: Integers, seed: int) -> Integers:
-    """Each person's fold. Households are dealt evenly, in a seeded order of their codes."""
-    codes, position = np.unique(household, return_inverse=True)
-    return np.random.default_rng(seed).permutation(len(codes))[position] % N_FOLDS
+def household_folds(household: Integers, seed: int, is_panel: Flags | None = None) -> Integers:
+    """Each person's fold. Households are dealt evenly, in a seeded order of their codes.
+
+    A separate survey is dealt apart, so that adding one moves nobody else.
+    """
+    folds = np.empty(len(household), np.int64)
+    for own in [np.ones(len(folds), bool)] if is_panel is None else [is_panel, ~is_panel]:
+        codes, position = np.unique(household[own], return_inverse=True)
+        folds[own] = np.random.default_rng(seed).permutation(len(codes))[position] % N_FOLDS
+    return folds

@@ -106,7 +106,7 @@ def fit(
     scaling = choose_scaling(features)
     inputs = standardised(people, features, scaling)
     del features
-    folds = household_folds(people.household, seed)
+    folds = household_folds(people.household, seed, people.is_panel)
 
     shares, learned, unseen = {}, {}, {}
     for attribute, names in classes.items():

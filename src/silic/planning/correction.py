@@ -11,7 +11,15 @@ from typing import NamedTuple
 import numpy as np
 
 from silic.planning.moments import household_moments, outer_moments
-from silic.planning.population import Flags, Floats, Integers, Population, divide, household_starts
+from silic.planning.population import (
+    MIN_PEOPLE,
+    Flags,
+    Floats,
+    Integers,
+    Population,
+    divide,
+    household_starts,
+)
 from silic.planning.travel import Travel
 
 _ZONES_AT_ONCE = 128
@@ -77,6 +85,7 @@ class Corrector:
         enough = population.has_enough_labels(rows)
         expansion = self._expansion(rows) * enough if enough.any() else np.zeros(len(enough))
         totals, n_people, unlabelled = np.zeros((3, len(enough), width))
+        expected, known = np.zeros((2, len(enough), width))
         moments = np.zeros((3, len(enough), 3, width))
         for block in population.blocks(rows):
             amounts, is_unlabelled = self._amounts(block, width), ~population.labelled(block)
@@ -85,10 +94,17 @@ class Corrector:
             doubt = best * (is_unlabelled & ~enough[:, None])
             doubt[-1] = 0
             totals += members @ amounts
-            n_people += (best > 0).astype(np.float32) @ (amounts > 0).astype(np.float32)
+            travels = (amounts > 0).astype(np.float32)
+            n_people += (best > 0).astype(np.float32) @ travels
+            if not is_unlabelled.all():
+                known += (best * ~is_unlabelled).astype(np.float32) @ travels
+            if population.is_corrected.any():
+                expected += best.astype(np.float32) @ travels
             unlabelled += is_unlabelled @ amounts
             households = population.household[block]
             moments += household_moments(members, amounts, households, self.versus, doubt)
+        # People with a faint chance of a class are no cover for those who are known to be in it.
+        n_people = np.where((known > 0) & (expected < MIN_PEOPLE), np.floor(expected), n_people)
         n_households = np.array(float(len(household_starts(population.household[rows]))))
         return Sums(totals, moments, n_people, n_households, enough), unlabelled
 

@@ -154,7 +154,10 @@ def _hide_travel(population: Population, travel: Travel, counts: list[Floats]) -
     if population.zones:
         n_people[1:, :, : travel.n_zone_columns] = np.concatenate(counts[1:])
     families = [family for family in travel.families if columns[family[0]].unit == "trips"]
-    hidden = hidden_cells(n_people, population.attributes, families)
+    # Planners ask most often about transit.
+    transit = Column("trips", "mode", "transit")
+    spared = columns.index(transit) if transit in columns else -1
+    hidden = hidden_cells(n_people, population.attributes, families, spared)
     return hidden[:, :, [_as_trips(columns, number) for number in range(len(columns))]]
 
 

@@ -14,6 +14,7 @@ Flags = NDArray[np.bool_]
 
 # With fewer labelled households, their residuals add more error than they remove.
 MIN_HOUSEHOLDS = 50
+MIN_PEOPLE = 11
 NO_ZONE = "(none)"
 _BLOCK = 1024
 
@@ -91,7 +92,13 @@ class Population:
         if len(rows) < MIN_HOUSEHOLDS:
             return np.zeros(len(self._position), bool)
         starts = household_starts(self.household[rows])
-        return np.logical_or.reduceat(self.labelled(rows), starts, axis=1).sum(1) >= MIN_HOUSEHOLDS
+        labelled = self.labelled(rows)
+        enough = np.logical_or.reduceat(labelled, starts, axis=1).sum(1) >= MIN_HOUSEHOLDS
+        # A class's correction would be little more than the diaries of its few labelled members.
+        n_members = (self.membership(rows)[0] * labelled).sum(axis=1)
+        for classes in self.attributes:
+            enough[classes] &= n_members[classes].min() >= MIN_PEOPLE
+        return enough
 
     def blocks(self, rows: Integers) -> Iterator[Integers]:
         """Whole households, about a thousand people at a time."""

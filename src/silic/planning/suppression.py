@@ -11,43 +11,47 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from silic.planning.population import Flags, Floats
-
-MIN_PEOPLE = 11
+from silic.planning.population import MIN_PEOPLE, Flags, Floats
 
 Families = Sequence[tuple[int, list[int]]]
 
 
-def hidden_cells(n_people: Floats, attributes: Sequence[slice], families: Families) -> Flags:
+def hidden_cells(
+    n_people: Floats, attributes: Sequence[slice], families: Families, spared: int = -1
+) -> Flags:
     """The pattern for counts of shape (areas, classes and everyone, columns).
 
     Column 0 counts people, and column 1, if any, travellers. Zones have NaN in columns that they
     lack. An attribute's classes are hidden together. Each attribute adds up to everyone, so all
     start from everyone's pattern: otherwise one would publish the total that another hides.
+    The column `spared` is the last to be hidden as cover for others.
     """
     everyone = n_people[:, -1]
     no_zone = np.zeros(len(everyone), bool)
     shared_zones = _hide_zones(everyone[:, 0], no_zone)
-    shared = _pattern(everyone, shared_zones[:, None] | np.zeros(everyone.shape, bool), families)
+    shared = _pattern(
+        everyone, shared_zones[:, None] | np.zeros(everyone.shape, bool), families, spared
+    )
     hidden = np.repeat(shared[:, None], n_people.shape[1], axis=1)
     for classes in attributes:
         fewest = n_people[:, classes].min(axis=1)
         # As in the table of people alone, since trips and trips a person give the people away.
         zones = _hide_zones(fewest[:, 0], shared_zones)
-        hidden[:, classes] = _pattern(fewest, shared | zones[:, None], families)[:, None]
+        hidden[:, classes] = _pattern(fewest, shared | zones[:, None], families, spared)[:, None]
     return hidden
 
 
-def _pattern(counts: Floats, already: Flags, families: Families) -> Flags:
+def _pattern(counts: Floats, already: Flags, families: Families, spared: int) -> Flags:
     hidden = already | (counts < MIN_PEOPLE)
     if counts.shape[1] > 1:
         hidden |= _hide_zones(counts[:, 1], hidden[:, 1])[:, None]
     for parent, children in families:
         own, count = hidden[:, children] | hidden[:, [parent]], counts[:, children]
-        _cover_categories(count[:1], own[:1])
+        is_spared = np.array(children) == spared
+        _cover_categories(count[:1], own[:1], is_spared)
         own |= own[0]
         if len(count) > 1 and not np.isnan(count[1:]).any():
-            _cover_table(count[1:], own[1:])
+            _cover_table(count[1:], own[1:], is_spared)
         hidden[:, children] = own
     return hidden
 
@@ -59,13 +63,13 @@ def _hide_zones(counts: Floats, already: Flags) -> Flags:
     return hidden
 
 
-def _cover_table(counts: Floats, hidden: Flags) -> None:
+def _cover_table(counts: Floats, hidden: Flags, is_spared: Flags) -> None:
     if not hidden.any():
         return
     anchor = np.lexsort((counts.sum(axis=1), -hidden.sum(axis=1)))[0]
     before = -1
     while before != (before := int(hidden.sum())):
-        _cover_categories(counts, hidden)
+        _cover_categories(counts, hidden, is_spared)
         hidden[anchor] = hidden.any(axis=0)
         for column in range(counts.shape[1]):
             # A zone that already hides something needs no second cell to cover this one.
@@ -80,8 +84,9 @@ def _cover_zones(counts: Floats, hidden: Flags, cost: Floats) -> None:
         hidden[np.where(hidden, np.inf, cost).argmin()] = True
 
 
-def _cover_categories(counts: Floats, hidden: Flags) -> None:
+def _cover_categories(counts: Floats, hidden: Flags, is_spared: Flags) -> None:
     """One person may be in every category of a row, so one hidden cell must be large alone."""
     is_exposed = (hidden.sum(axis=1) < 2) | ((counts * hidden).max(axis=1) < MIN_PEOPLE)
     rows = np.flatnonzero(hidden.any(axis=1) & is_exposed)
-    hidden[rows, np.where(hidden, np.inf, counts)[rows].argmin(axis=1)] = True
+    cost = counts + is_spared * counts.max(initial=0)
+    hidden[rows, np.where(hidden, np.inf, cost)[rows].argmin(axis=1)] = True

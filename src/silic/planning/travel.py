@@ -8,8 +8,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from silic.planning.population import Floats, Population, divide
-from silic.planning.suppression import MIN_PEOPLE
+from silic.planning.population import MIN_PEOPLE, Floats, Population, divide
 
 PERIODS = {
     "am_peak": range(6, 9),

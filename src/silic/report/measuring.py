@@ -5,8 +5,7 @@ import numpy as np
 from silic.evaluation.baselines import class_shares
 from silic.evaluation.metrics import N_BINS, score
 from silic.panel.people import Flags, Floats, Integers
-from silic.planning.population import MIN_HOUSEHOLDS
-from silic.planning.suppression import MIN_PEOPLE
+from silic.planning.population import MIN_HOUSEHOLDS, MIN_PEOPLE
 from silic.report.facts import Measured
 
 # A frequency among fewer people is mostly noise.
@@ -21,11 +20,6 @@ def measure(labels: Integers, chances: Floats, households: Integers, seed: int) 
     shares = class_shares(labels, n_classes)
     scores = score(labels, chances, np.broadcast_to(shares, chances.shape), households, seed)
     cells = np.bincount(labels * n_classes + chances.argmax(axis=1), minlength=n_classes**2)
-    hidden = cells < MIN_PEOPLE
-    if hidden.sum() == 1:
-        # The number of labels is shown, and would give a single hidden cell away.
-        hidden[np.argsort(cells, kind="stable")[1]] = True
-    shown = [None if is_hidden else int(n) for n, is_hidden in zip(cells, hidden, strict=True)]
     return Measured(
         n=len(labels),
         auc=scores["auc", None],
@@ -33,8 +27,19 @@ def measure(labels: Integers, chances: Floats, households: Integers, seed: int) 
         largest_class=np.bincount(labels).max() / len(labels),
         calibration_error=scores["calibration_error", None].value,
         reliability=[_reliability(labels == k, chances[:, k]) for k in range(n_classes)],
-        confusion=[shown[k * n_classes : (k + 1) * n_classes] for k in range(n_classes)],
+        confusion=[without_small(row) for row in cells.reshape(n_classes, -1).tolist()],
     )
+
+
+def without_small(counts: list[int]) -> list[int | None]:
+    """Counts whose total is known. The smallest are hidden until they are a group together."""
+    shown: list[int | None] = list(counts)
+    n_hidden = total = 0
+    for position in np.argsort(counts, kind="stable"):
+        if counts[position] >= MIN_PEOPLE and (not n_hidden or total >= MIN_PEOPLE):
+            break
+        shown[position], n_hidden, total = None, n_hidden + 1, total + counts[position]
+    return shown
 
 
 def _reliability(actual: Flags, chance: Floats) -> list[tuple[float, float]]:

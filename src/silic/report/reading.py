@@ -15,9 +15,9 @@ from silic.inputs.quoting import identifier
 from silic.irl.diaries import Diaries
 from silic.irl.mdp import ACTIVITIES, N_HOURS
 from silic.irl.visits import visitation
-from silic.planning.suppression import MIN_PEOPLE
+from silic.planning.population import MIN_PEOPLE
 from silic.report.facts import Activity, Count, Facts, Measured, Row
-from silic.report.measuring import measure
+from silic.report.measuring import measure, without_small
 
 _SAMPLED_DIARIES = 3000
 _DIARIES_AT_ONCE = 500
@@ -56,11 +56,14 @@ def _read(connection: DuckDBPyConnection) -> Facts:
     shapes = "select zone_id, list(polygon) from int_silic__zone_shapes group by all order by 1"
     activities, n_sampled = _activities(connection, build["settings"].get("model"), seed)
     n_cells, n_hidden = fetch("select count(*), count_if(suppressed) from travel_by_group")[0]
+    reasons, counts = zip(*fetch(statuses), strict=True)
     return Facts(
         build=build,
         classes=classes,
         methods=dict(sorted(fetch(methods))),
-        statuses=[Count((name,), n if n >= MIN_PEOPLE else None) for name, n in fetch(statuses)],
+        statuses=[
+            Count((n,), c) for n, c in zip(reasons, without_small(list(counts)), strict=True)
+        ],
         problems=[
             # Rows that have no id are of nobody.
             Count(tuple(names), None if 0 < n_ids < MIN_PEOPLE else n)

@@ -10,7 +10,7 @@ SHIPPED_AUC = {
     "several days a person": (0.630, 0.807, 0.649, 0.956),
     "one day a person": (0.587, 0.737, 0.641, 0.874),
     "no mode or distance": (0.629, 0.737, 0.595, 0.956),
-    "only home, work and other as purposes": (0.609, 0.692, 0.572, 0.947),
+    "inferred purposes": (0.595, 0.686, 0.595, 0.854),
 }
 _MANY_INFERRED = 0.25
 # The least AUC of each grade.
@@ -18,9 +18,12 @@ _GRADES = (
     (0.85, "good", "Good enough for shares, and for comparing groups and zones."),
     (0.70, "fair", "Good enough for broad patterns in large groups, not for fine differences."),
     (0.60, "weak", "Only a little better than guessing. Do not rely on the probabilities alone."),
-    (0.00, "poor", "Hardly better than guessing. Do not use these predictions."),
+    (0.00, "poor", "Hardly better than guessing. Do not use the probabilities alone."),
 )
-_CORRECTED = "The overall estimates below hold, since your labels correct them."
+_CORRECTED = (
+    "The overall estimates are corrected by your labels, and hold if the labelled people are like "
+    "the rest."
+)
 
 
 class Verdict(NamedTuple):
@@ -73,10 +76,6 @@ def _without_labels(facts: Facts, attribute: str) -> Verdict:
     evidence = (
         f"Not measured on your people: the shipped model on a Puget Sound survey, with {case}."
     )
-    if applies[-1]:
-        evidence += " Many of your purposes are inferred, so it may do worse."
-    if "panel" in facts.methods:
-        evidence += " Run silic evaluate to see what your labels add."
     if n_llm:
         evidence += " The answers that came from an LLM are unmeasured."
     return Verdict(*_grade(auc), evidence, auc)

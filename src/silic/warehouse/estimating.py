@@ -1,7 +1,9 @@
 """Say what a build would send to the LLM and what it would cost, without sending."""
 
 import json
+import tempfile
 from collections.abc import Callable
+from pathlib import Path
 
 import duckdb
 
@@ -25,7 +27,20 @@ def estimate(settings: Settings, report: Callable[[str], object] = lambda _: Non
     """Builds the working tables that the prompts come from, and leaves the marts alone."""
     if not settings.llm_model:
         raise SilicError(f"Only an LLM costs anything. Set {name_setting('llm_model')}.")
-    settings = settings.model_copy(update={"engine": "duckdb"})
+    if settings.engine == "duckdb":
+        return _estimate(settings, report)
+    from silic.engines.spark_folder import copy_forgotten
+
+    # The engine changes no prompt.
+    with tempfile.TemporaryDirectory(prefix="silic-") as scratch:
+        changes = {"engine": "duckdb", "database": f"{scratch}/estimate.duckdb"}
+        with duckdb.connect(changes["database"]) as connection:
+            copy_forgotten(Path(settings.spark_warehouse).expanduser(), connection)
+        changes["llm_cache"] = str(cache_path(settings))
+        return _estimate(settings.model_copy(update=changes), report)
+
+
+def _estimate(settings: Settings, report: Callable[[str], object]) -> str:
     build(settings, report, select=["+int_silic__llm_inputs"])
     path = cache_path(settings)
     with (

@@ -10,6 +10,7 @@ from silic.evaluation.experiments import evaluate
 from silic.irl.diaries import Diaries, read_days
 from silic.irl.guided import fit_paper_reward
 from silic.llm.cache import cache_path, open_cache
+from silic.llm.meter import Meter
 from silic.panel import refinement
 from silic.panel.people import Floats, People
 from silic.stages import Chances, from_lists, person_offsets
@@ -112,14 +113,13 @@ def _add_llm_methods(
 ) -> list[str]:
     """Returns a sentence for each variant that some people got no answer from."""
     build, parts = interview.build, dict[tuple[str, bool], list[pa.Table]]()
-    with (
-        watch_for_ctrl_c() as interrupted,
-        open_cache(cache_path(build.settings)) as cache,
-        interview.asking(cache, interrupted) as asker,
-    ):
-        for rows in interview.batches():
-            for variant, table in interview.experiment(rows, lambda: asker):
-                parts.setdefault((variant.name, variant.asks_attributes), []).append(table)
+    with watch_for_ctrl_c() as interrupted, open_cache(cache_path(build.settings)) as cache:
+        meter = Meter(build.settings, cache, build.started_at)
+        meter.carry_on()
+        with interview.asking(cache, interrupted, meter) as asker:
+            for rows in interview.batches():
+                for variant, table in interview.experiment(rows, lambda: asker):
+                    parts.setdefault((variant.name, variant.asks_attributes), []).append(table)
     lacking = []
     for (name, asks_attributes), own in parts.items():
         asked = pa.concat_tables(own)

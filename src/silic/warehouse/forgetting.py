@@ -47,6 +47,7 @@ def forget(settings: Settings, ids: Sequence[str]) -> str:
         from silic.engines import spark_folder
 
         found = spark_folder.forget(settings, ids)
+        caches |= spark_folder.caches_used(settings)
     else:
         with open_database(settings.database, read_only=False, is_built=False) as connection:
             connection.begin()

@@ -106,7 +106,7 @@ def check_joins(landed: Landed) -> None:
     homes = [("persons", "home_zone")]
     _check_shared(landed, "persons", "person_id", travellers)
     _check_shared(landed, "labels", "person_id", [("trips", "person_id"), *travellers])
-    if not has_map:
+    if not has_map or landed.has("persons", "home_zone is not null"):
         _check_shared(landed, "zones", "zone_id", homes)
     _check_shared(
         landed, "zone_shares", "zone_id", [*homes, *[("zones", "zone_id")] * bool(has_map)]

@@ -74,8 +74,8 @@ def with_profiles(build: Build, people: People, days: Relation) -> People:
 
 def evaluation_folds(build: Build, labelled: pa.Table) -> Integers:
     """A separate survey only trains (fold -1), unless it has the only labels."""
-    folds = household_folds(labelled["household"].to_numpy(), build.settings.seed)
     is_panel = labelled["is_panel"].to_numpy()
+    folds = household_folds(labelled["household"].to_numpy(), build.settings.seed, is_panel)
     return folds if is_panel.all() else np.where(is_panel, -1, folds)
 
 

@@ -9,6 +9,7 @@ from threading import Event
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from silic.errors import Interrupted
 from silic.llm.cache import Cache, cache_path, open_cache
 from silic.llm.chain import ANSWERS, Chain
 from silic.llm.desk import Desk
@@ -67,13 +68,12 @@ class Interview:
 
     @contextmanager
     def asking(
-        self, cache: Cache, interrupted: Event, n_requests: int | None = None
+        self, cache: Cache, interrupted: Event, meter: Meter, n_requests: int | None = None
     ) -> Iterator[Asker]:
         # The SDK takes most of a second to import.
         from silic.llm.session import open_asker
 
         settings = self.build.settings
-        meter = Meter(settings, cache, self.build.started_at)
         with (
             progress("Asking the LLM", " questions", n_requests) as bar,
             open_asker(Desk(Endpoint(settings), cache, meter, interrupted), bar.update) as ask,
@@ -92,9 +92,9 @@ def answers(build: Build, rows: Relation, population: Relation) -> Relation:
             if refusal := rehearsal.refusal(meter, scale):
                 raise refusal
             if interrupted.is_set():
-                raise KeyboardInterrupt
+                raise Interrupted
             n_requests = rehearsal.requests.total()
-        with interview.asking(cache, interrupted, n_requests) as asker:
+        with interview.asking(cache, interrupted, meter, n_requests) as asker:
             tables = (interview.ask(rows, asker) for rows in interview.batches())
             return build.engine.write(tables, ANSWERS)
 

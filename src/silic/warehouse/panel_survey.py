@@ -30,7 +30,9 @@ def _append(landed: "Landed", name: str, columns: list[str]) -> None:
     landed.connection.execute(f"""
         insert into {landed.table(name)} by name
         select
-            ' ' || person_id as person_id, cast(hash(row_digest) >> 1 as bigint) as row_digest,
+            ' ' || person_id as person_id,
+            -- The columns that are kept shape the person's results, so they are in the digest.
+            cast(hash(row_digest, '{" ".join(columns)}') >> 1 as bigint) as row_digest,
             {", ".join([*columns, *_KEY])}
         from {landed.table(f"panel_{name}")}
         where person_id is not null

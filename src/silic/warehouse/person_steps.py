@@ -26,7 +26,7 @@ def places(build: Build, visits: Relation, polygons: Relation, landmarks: Relati
         engine.read(polygons).select(["own_zone_id", "polygon"]), engine.read(landmarks)
     )
     stage = partial(placing.place_people, model=build.model.purposes, around=around)
-    return engine.map_people(visits, "number", stage, placing.PLACES, "Finding places")
+    return engine.map_people(visits, "number, is_origin", stage, placing.PLACES, "Finding places")
 
 
 @step(stages.REWARDS)

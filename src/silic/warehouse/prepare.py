@@ -83,6 +83,8 @@ def _prepare(
     rules = settings.model_dump(include=_RULES)
     embedded = model.model_copy(update={"panel": None}).version
     basis = [code_digest(), embedded, rules, terms, activities, classes, surroundings]
+    # Whether a blank purpose is a fault.
+    basis += ["dest_purpose" in facts["own_columns"]["trips"]]
     return {
         "started_at": started_at,
         "settings": settings.model_dump_json(),
