@@ -110,6 +110,7 @@ class Server:
         self.paths.append(f"{method} {path}")
         name = re.search(r"(file|batch)-\d+|$", path)[0]
         if path == "/v1/chat/completions":
+            assert headers["content-type"] == "application/json"
             request = json.loads(content)
             self.requests.append(request)
             self.times.append(time.monotonic())

@@ -26,12 +26,15 @@ FAULTS = {
     "not a JSON object": ("weights", lambda _: completion("[0.1, 0.2")),
     "not a chat": ("weights", lambda _: (200, b"<html>")),
     "chat completion": ("weights", lambda _: (200, {"choices": None})),
-    "work: must be from -2 to 2": ("weights", changed(work=2.5)),
-    "home: must be from": ("weights", changed(home=float("nan"))),
+    "work: Input should be less than or equal to 2": ("weights", changed(work=2.5)),
+    "home: Input should be a finite": ("weights", changed(home=float("nan"))),
     "home: Field required": ("weights", lambda _: completion("{}")),
     "work: Input should be -1, 0 or 1": ("directions", changed(work=2)),
     "gender: must add up to 1": ("attributes", changed(gender={"female": 0.9, "male": 0.9})),
-    "gender.female: must be from": ("attributes", changed(gender={"female": 70, "male": 30})),
+    "gender.female: Input should be less": (
+        "attributes",
+        changed(gender={"female": 70, "male": 30}),
+    ),
     "attitude: must be a sentence": ("attributes", changed(attitude=" ")),
 }
 
@@ -63,7 +66,7 @@ def test_a_lasting_fault_fails_one_person_until_the_next_build(ask, server, reas
 def test_an_invalid_answer_is_asked_for_again_with_its_fault(ask, server):
     server.script = lambda request: changed(work=9)(request) if len(server.requests) == 1 else None
     assert ask()[0]["status"] == "ok"
-    assert "(work: must be from -2 to 2)" in prompt_of(server.requests[1])
+    assert "(work: Input should be less than or equal to 2)" in prompt_of(server.requests[1])
     ask()
     assert len(server.requests) == 6
 
@@ -156,14 +159,33 @@ def test_the_caps_hold_in_mid_run(ask, server):
     assert 0.02 < (len(server.requests) - 7) * (900 * 1 + 100 * 10) / 1e6 <= 0.03
 
 
-def test_ctrl_c_sends_nothing_more_and_does_not_wait_for_slow_answers(ask, server):
+def test_many_requests_at_a_time_give_the_same_through_a_second_process(ask, server, tmp_path):
+    limited = error(429, retry_after="0.1")
+    server.script = lambda _: limited if len(server.requests) == 2 else None
+    rows = ask(6, llm_concurrency=64)
+    ask.path = tmp_path / "other.sqlite"
+    assert rows == ask(6)
+
+
+def test_a_closed_port_stops_the_run_and_counts_no_tokens(ask, server):
+    server.close()
+    time.sleep(0.1)
+    with pytest.raises(SilicError, match="no connection"):
+        ask(4)
+    assert ask.total("input_tokens") == 0
+
+
+@pytest.mark.parametrize(("concurrency", "n_sent"), [(4, 5), (64, 12)])
+def test_ctrl_c_sends_nothing_more_and_does_not_wait_for_slow_answers(
+    ask, server, concurrency, n_sent
+):
     def script(_):
-        if len(server.requests) == 5:
+        if len(server.requests) == n_sent:
             ask.interrupted.set()
         return 60.0 if len(server.requests) > 1 else None
 
     server.script = script
     with pytest.raises(Interrupted):
-        ask(12, llm_concurrency=4)
+        ask(12, llm_concurrency=concurrency)
     time.sleep(0.1)
-    assert len(server.requests) == ask.total("requests") == 5
+    assert len(server.requests) == ask.total("requests") == n_sent

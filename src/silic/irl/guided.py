@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from silic.compiled import entry_point
 from silic.irl.diaries import Diaries
 from silic.irl.fit import Fit, Floats, Integers, fit_rewards
 from silic.irl.mdp import N_HOURS
@@ -19,7 +20,7 @@ BLEND = 0.002
 THRESHOLD = 1e-4
 # In the default fit, a direction moves the prior's centre by this share of its spread.
 NUDGE = 0.25
-_PEOPLE_AT_ONCE = 256
+PEOPLE_AT_ONCE = 64
 
 
 class Mismatches(NamedTuple):
@@ -96,23 +97,37 @@ def ascend(diaries: Diaries, start: Floats, max_iterations: int, advise: Adviser
 
 
 def worst_mismatches(diaries: Diaries, theta: Floats) -> Mismatches:
-    parts = []
-    for visits in _visitations(diaries, theta):
-        observed, fitted = (shares.reshape(len(shares), -1) for shares in visits)
-        # Rounding, with ties broken by state, gives the same list on every processor.
-        gaps = np.rint(np.abs(observed - fitted) * 1e6).astype(np.int64)
-        ranks = np.arange(gaps.shape[1]) - gaps * gaps.shape[1]
-        states = np.sort(np.partition(ranks, N_MISMATCHES)[:, :N_MISMATCHES]) % gaps.shape[1]
-        hour, activity, changes = np.unravel_index(states, visits.fitted.shape[1:])
-        shares = (np.take_along_axis(values, states, axis=1) for values in (observed, fitted))
-        parts.append((hour, activity, changes + 1, *shares))
-    return Mismatches(*map(np.vstack, zip(*parts, strict=True)))
+    """It takes 46 kB a person, so give it few."""
+    visits = visitation(diaries, paper_reward(), theta)
+    observed, fitted = (shares.reshape(len(shares), -1) for shares in visits)
+    states = _worst_states(observed, fitted)
+    hour, activity, changes = np.unravel_index(states, visits.fitted.shape[1:])
+    shares = (np.take_along_axis(values, states, axis=1) for values in (observed, fitted))
+    return Mismatches(hour, activity, changes + 1, *shares)
+
+
+@entry_point
+def _worst_states(observed: Floats, fitted: Floats) -> Integers:
+    """Rounding, with ties broken by state, gives the same list on every processor."""
+    worst = np.zeros((len(observed), N_MISMATCHES), np.int64)
+    for person, states in enumerate(worst):
+        gaps = np.full(N_MISMATCHES, -1.0)
+        for state in range(observed.shape[1]):
+            gap = np.rint(abs(observed[person, state] - fitted[person, state]) * 1e6)
+            place = N_MISMATCHES
+            while place and gap > gaps[place - 1]:
+                place -= 1
+                if place + 1 < N_MISMATCHES:
+                    gaps[place + 1], states[place + 1] = gaps[place], states[place]
+            if place < N_MISMATCHES:
+                gaps[place], states[place] = gap, state
+    return worst
 
 
 def _visitations(diaries: Diaries, theta: Floats) -> Iterator[Visitation]:
     reward = paper_reward()
-    for start in range(0, len(diaries), _PEOPLE_AT_ONCE):
-        people = np.arange(start, min(start + _PEOPLE_AT_ONCE, len(diaries)))
+    for start in range(0, len(diaries), PEOPLE_AT_ONCE):
+        people = np.arange(start, min(start + PEOPLE_AT_ONCE, len(diaries)))
         yield visitation(diaries.take(people), reward, theta[people])
 
 

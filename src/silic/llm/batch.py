@@ -84,7 +84,7 @@ class Batches:
             worst = worst_price(endpoint.settings, endpoint.n_characters(question))
             is_full = is_full or meter.reserve(worst) is not None
             if not is_full:
-                body = endpoint.body(question, fault)
+                body = json.loads(endpoint.body(question, fault))
                 line = {"custom_id": key, "method": "POST", "url": _PATH, "body": body}
                 lines.append((key, question.step, json.dumps(line).encode() + b"\n"))
                 size += len(lines[-1][2])

@@ -14,7 +14,7 @@ FORMAT = 1
 _APPLICATION = int.from_bytes(b"slic")
 _TABLES = f"""
     begin immediate;
-    create table if not exists answers (key text primary key, answer text not null) without rowid;
+    create table if not exists answers (key text primary key, answer text not null);
     create table if not exists uses (
         person_id text, key text, primary key (person_id, key)
     ) without rowid;
@@ -47,6 +47,7 @@ class Cache:
 
     def __init__(self, connection: sqlite3.Connection) -> None:
         self.connection = connection
+        self._links: list[tuple[str, str]] = []
 
     def recall(self, key: str) -> Answer | None:
         row = self.connection.execute("select answer from answers where key = ?", [key]).fetchone()
@@ -56,7 +57,8 @@ class Cache:
         self.connection.execute("replace into answers values (?, ?)", [key, json.dumps(answer)])
 
     def link(self, person_id: str, key: str) -> None:
-        self.connection.execute("insert or ignore into uses values (?, ?)", [person_id, key])
+        """Written with the next transaction, which is no later than the answer is."""
+        self._links.append((person_id, key))
 
     def is_batched(self, key: str) -> bool:
         """Whether the question waits in a batch, or has a reply from one that is yet to be read."""
@@ -81,6 +83,8 @@ class Cache:
     def transaction(self) -> Iterator[None]:
         self.connection.execute("begin immediate")
         with self.connection:
+            self.connection.executemany("insert or ignore into uses values (?, ?)", self._links)
+            self._links.clear()
             yield
 
 
@@ -99,6 +103,7 @@ def open_cache(path: Path | str) -> Iterator[Cache]:
                 raise SilicError(f"The LLM cache {path} has a newer format. Upgrade silic.")
             connection.executescript(
                 "pragma journal_mode = wal; pragma synchronous = normal; pragma secure_delete = on;"
+                "pragma wal_autocheckpoint = 20000; pragma cache_size = -64000;"
             )
             if not n_tables:
                 connection.executescript(_TABLES)

@@ -1,13 +1,14 @@
 """The three steps for many people at once: initial weights, update directions, attributes."""
 
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from silic.irl.fit import Fit, Floats, Integers
-from silic.irl.guided import fit_paper_reward, worst_mismatches
+from silic.irl.guided import PEOPLE_AT_ONCE, Mismatches, fit_paper_reward, worst_mismatches
 from silic.irl.mdp import ACTIVITIES
 from silic.irl.rewards import PAPER_WEIGHTS, Reward
 from silic.llm import forms
@@ -83,11 +84,16 @@ class Chain:
         return fit_paper_reward(subjects.diaries, settings, start, advise)
 
     def _advise(self, people: Integers, theta: Floats) -> Floats:
-        mismatches = worst_mismatches(self._subjects.diaries.take(people), theta)
+        # A few people's at a time, while the requests about those before them are on their way.
+        @lru_cache(1)
+        def mismatches(part: int) -> Mismatches:
+            rows = slice(part * PEOPLE_AT_ONCE, (part + 1) * PEOPLE_AT_ONCE)
+            return worst_mismatches(self._subjects.diaries.take(people[rows]), theta[rows])
 
         def update(person: int) -> Question:
-            at = np.searchsorted(people, person)
-            hours, codes, *rest = (values[at].tolist() for values in mismatches)
+            at = int(np.searchsorted(people, person))
+            part, row = divmod(at, PEOPLE_AT_ONCE)
+            hours, codes, *rest = (values[row].tolist() for values in mismatches(part))
             return question(
                 self._subjects.ids[person],
                 "update",

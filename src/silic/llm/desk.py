@@ -61,8 +61,9 @@ class Round:
             else:
                 self.outcomes[key] = PENDING
                 yield key, question
-        for step, count in hits.items():
-            meter.record(step, cache_hits=count)
+        with cache.transaction():
+            for step, count in hits.items():
+                meter.record(step, cache_hits=count)
 
     def in_order(self) -> list[Answer | NoAnswer]:
         if self._desk.interrupted.is_set():

@@ -55,12 +55,14 @@ class Endpoint:
             "timeout": self.settings.llm_timeout,
         }
 
-    def body(self, question: Question, fault: str | None = None) -> dict[str, Any]:
+    def body(self, question: Question, fault: str | None = None) -> bytes:
         """With the fault of the last answer, since the same prompt may get the same answer."""
         prompt = question.prompt
         if fault:
             prompt += f"\nAn earlier reply was of no use ({fault}). Keep to the form, briefly.\n"
-        return {"messages": [{"role": "user", "content": prompt}]} | self._options(question.form)[0]
+        messages = json.dumps([{"role": "user", "content": prompt}])
+        # The schema is long, so its JSON is made once.
+        return f'{{"messages": {messages}, {self._options(question.form)[0][1:]}'.encode()
 
     def key(self, question: Question) -> str:
         """A digest of the endpoint, the model, the parameters and the prompt."""
@@ -70,7 +72,8 @@ class Endpoint:
     def n_characters(self, question: Question) -> int:
         return len(self._options(question.form)[1]) + len(question.prompt)
 
-    def _options_for(self, form: type[Form]) -> tuple[dict[str, Any], str]:
+    def _options_for(self, form: type[Form]) -> tuple[str, str]:
+        """As JSON: what is sent, and what the cache knows it by."""
         settings = self.settings
         schema = {"name": form.__name__, "strict": True, "schema": schema_of(form)}
         options = {
@@ -85,7 +88,7 @@ class Endpoint:
         }
         options = {name: value for name, value in options.items() if value is not None}
         # Only whole answers are kept, so a higher limit need not pay for them again.
-        return options, json.dumps(options | {"max_completion_tokens": None})
+        return json.dumps(options), json.dumps(options | {"max_completion_tokens": None})
 
     def read(self, status: int, body: Any) -> Reply:
         """Raises SilicError when no other request could fare better."""

@@ -25,12 +25,7 @@ class Form(BaseModel):
 
 
 def _between(low: float, high: float) -> Any:
-    def check(value: float) -> float:
-        if not low <= value <= high:
-            raise ValueError(f"must be from {low} to {high}")
-        return value
-
-    return Annotated[float, AfterValidator(check)]
+    return Annotated[float, Field(ge=low, le=high, allow_inf_nan=False)]
 
 
 def _has_words(text: str) -> str:
@@ -40,7 +35,7 @@ def _has_words(text: str) -> str:
 
 
 def _adds_up(chances: Form) -> Form:
-    if abs(sum(chances.model_dump().values()) - 1) > _SLACK_IN_A_SUM + 1e-9:
+    if abs(sum(vars(chances).values()) - 1) > _SLACK_IN_A_SUM + 1e-9:
         raise ValueError("must add up to 1")
     return chances
 
@@ -76,14 +71,17 @@ def _attributes_form(classes_json: str, reasoning: str) -> tuple[type[Form], str
     return _form("attributes", keys), text
 
 
-class _Untitled(GenerateJsonSchema):
+class _Bare(GenerateJsonSchema):
+    def float_schema(self, schema: Any) -> dict[str, Any]:
+        return {"type": "number"}
+
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False
 
 
 @cache
 def schema_of(form: type[Form]) -> dict[str, Any]:
-    return form.model_json_schema(schema_generator=_Untitled)
+    return form.model_json_schema(schema_generator=_Bare)
 
 
 def read_answer(text: str, form: type[Form]) -> Answer:

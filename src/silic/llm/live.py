@@ -2,15 +2,13 @@
 
 import asyncio
 import json
+import os
 import random
 import time
 from collections.abc import Callable
-from typing import Any
-
-import httpx2
-import openai
 
 from silic.errors import SilicError
+from silic.llm.couriers import Courier, Delivery, RemoteCourier
 from silic.llm.desk import Desk, Round, Unsent
 from silic.llm.endpoint import Reply
 from silic.llm.forms import Answer
@@ -25,6 +23,8 @@ LONGEST_WAIT = 600
 # After Ctrl-C, answers that are on their way are paid for, so they get a moment to arrive.
 _GRACE = 1.0
 _TICK = 0.02
+# The SDK needs some milliseconds a request, as does writing a prompt and keeping its answer.
+_MOST_ON_ONE_CORE = 32
 
 
 class _Halt(Exception):
@@ -36,7 +36,7 @@ class LiveSender:
         self._desk, self._on_answer = desk, on_answer
         self._settings = desk.endpoint.settings
         self._runner = asyncio.Runner()
-        self._client: openai.AsyncOpenAI | None = None
+        self._courier: Courier | RemoteCourier | None = None
         # One request goes alone until the endpoint has answered, so a wrong key costs only that.
         self._is_proven, self._alone = False, asyncio.Lock()
         self._error: SilicError | None = None
@@ -49,8 +49,8 @@ class LiveSender:
             raise self._error
 
     def close(self) -> None:
-        if self._client:
-            self._runner.run(self._client.close())
+        if self._courier:
+            self._runner.run(self._courier.close())
         self._runner.close()
 
     async def _supervise(self, asked: Round, unsent: Unsent) -> None:
@@ -121,7 +121,9 @@ class LiveSender:
         self, key: str, question: Question, hint: str | None
     ) -> tuple[Answer | NoAnswer, Reply, float | None]:
         endpoint, cache, meter, _ = self._desk
-        self._client = self._client or openai.AsyncOpenAI(**endpoint.client_options())
+        is_busy = self._settings.llm_concurrency > _MOST_ON_ONE_CORE and os.name == "posix"
+        kind = RemoteCourier if is_busy else Courier
+        self._courier = self._courier or kind(endpoint.client_options())
         size = endpoint.n_characters(question)
         reserved = worst_price(self._settings, size)
         await self._sleep(0)
@@ -134,7 +136,7 @@ class LiveSender:
         self._n_in_flight += 1
         reply, wait = Reply(fault="interrupted", tokens=None), None
         try:
-            reply, wait = await self._send(self._client, endpoint.body(question, hint))
+            reply, wait = self._read(await self._courier.post(endpoint.body(question, hint)))
         except SilicError:
             reply = Reply(fault="stopped the run")
             raise
@@ -147,29 +149,15 @@ class LiveSender:
                 meter.settle(question.step, reserved, tokens, fault)
         return outcome, reply, wait
 
-    async def _send(
-        self, client: openai.AsyncOpenAI, body: dict[str, Any]
-    ) -> tuple[Reply, float | None]:
+    def _read(self, delivery: Delivery) -> tuple[Reply, float | None]:
         """The reply, and the seconds that the server asks us to wait."""
+        if delivery.status is None:
+            return Reply(fault=delivery.fault, tokens=None if delivery.was_sent else (0, 0)), None
         try:
-            # The SDK's time-out is between bytes. Its typed call would double our cost a request.
-            async with asyncio.timeout(self._settings.llm_timeout):
-                response = await client.post(
-                    "/chat/completions", body=body, cast_to=httpx2.Response
-                )
-        except openai.APIStatusError as error:
-            response = error.response
-        except (TimeoutError, openai.APITimeoutError):
-            return Reply(fault="no answer within llm_timeout", tokens=None), None
-        except openai.APIConnectionError as error:
-            was_sent = not isinstance(error.__cause__, httpx2.ConnectError)
-            return Reply(fault="no connection", tokens=None if was_sent else (0, 0)), None
-        try:
-            content = json.loads(response.content)
+            content = json.loads(delivery.content)
         except ValueError:
-            content = response.text
-        reply = self._desk.endpoint.read(response.status_code, content)
-        wait = client._parse_retry_after_header(response.headers)
+            content = delivery.content.decode(errors="replace")
+        reply, wait = self._desk.endpoint.read(delivery.status, content), delivery.wait
         if wait is not None and wait > LONGEST_WAIT:
             raise SilicError(
                 f"The LLM endpoint asks for a wait of {wait:,.0f} s. Build again then."

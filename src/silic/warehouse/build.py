@@ -31,7 +31,7 @@ def build(
     if settings.engine == "duckdb":
         check_database(settings.database)
         # Beside the database, so that the next build clears it up if this one is killed.
-        scratch = Path(f"{settings.database}.silic-dbt").expanduser()
+        scratch = Path(f"{settings.database}.silic-dbt").expanduser().absolute()
         try:
             return _run_dbt(settings, report, select, str(scratch))
         finally:

@@ -24,6 +24,9 @@ class Plugin(BasePlugin):
 
     def configure_connection(self, conn: duckdb.DuckDBPyConnection) -> None:
         limit_memory(conn)
+        # No model relies on the order of rows, and few of our numbers compress as decimals.
+        conn.execute("set preserve_insertion_order = false")
+        conn.execute("set disabled_compression_methods = 'alp,alprd,fsst,zstd'")
 
 
 def check_database(path: str) -> None:

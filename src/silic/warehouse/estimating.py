@@ -62,7 +62,7 @@ def _estimate(settings: Settings, report: Callable[[str], object]) -> str:
 def _examples(rehearsal: Rehearsal, settings: Settings) -> list[str]:
     endpoint, lines = Endpoint(settings), []
     for step, question in rehearsal.examples.items():
-        body = endpoint.body(question)
+        body = json.loads(endpoint.body(question))
         [message] = body.pop("messages")
         if body.pop("response_format", None):
             body["response_format"] = "a JSON schema of the keys that the prompt names"
