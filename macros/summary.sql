@@ -21,6 +21,13 @@
             ' ({:,} purposes inferred)'.format(build['n_inferred_trips']) if build['n_inferred_trips'] else ''
         )) -%}
         {%- do lines.append('Problems  {:,}'.format(build['n_problems']) ~ silic.silic_counts(count_by.format('reason', prefix, 'input_problems'))) -%}
+        {%- set unknown = silic.silic_counts(
+            'select written, n_destinations from ' ~ prefix
+            ~ '.stg_silic__terms where is_unknown and n_destinations > 0 order by 2 desc, 1 limit 10'
+        ) -%}
+        {%- if unknown -%}
+            {%- do lines.append('Purposes  Unknown ones' ~ unknown ~ ' count as other. Map them with silic_purposes.') -%}
+        {%- endif -%}
         {%- if build['n_unconverged'] -%}
             {%- do lines.append('Fits      {:,} did not converge; raise silic_max_iterations.'.format(build['n_unconverged'])) -%}
         {%- endif -%}

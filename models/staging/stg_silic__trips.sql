@@ -1,5 +1,9 @@
 {{ silic.silic_stop_on_unknown_purposes() }}
 
+{#- Where the main input's purposes are all inferred, so are a separate survey's. -#}
+{%- set has_purposes = 'dest_purpose' in silic.silic_own_columns('trips') -%}
+{%- set is_stated = 'true' if has_purposes else silic.silic_is_own('given.person_id') %}
+
 with terms as (
     select * from {{ ref('stg_silic__terms') }}
 ),
@@ -74,7 +78,10 @@ select
         when {{ silic.silic_is_impossible('given.depart_time') }} then 'impossible_departure'
     end as left_out
 from given
-left join terms as origins on origins.kind = 'purpose' and given.origin_purpose = origins.written
-left join terms as destinations
-    on destinations.kind = 'purpose' and given.dest_purpose = destinations.written
+{%- for name, column in [('origins', 'origin_purpose'), ('destinations', 'dest_purpose')] %}
+left join terms as {{ name }}
+    on
+        {{ name }}.kind = 'purpose' and given.{{ column }} = {{ name }}.written
+        and ({{ is_stated }} or {{ name }}.meaning = 'home')
+{%- endfor %}
 left join terms as modes on modes.kind = 'mode' and given.mode = modes.written

@@ -92,18 +92,21 @@ def test_a_saved_model_gives_the_same_without_the_labels(inputs, refined, tmp_pa
 
 
 def test_a_separate_survey_trains_and_is_in_no_mart(inputs, tmp_path):
-    simulator.write(tmp_path, simulator.simulate(30, 2, seed=9), "csv")
+    simulator.write(tmp_path, simulator.simulate(30, 3, seed=9, ping_seconds=300), "csv")
+    points = {"trips": None, "points": str(tmp_path / "points.csv")}
     survey = {"panel_trips": "trips", "panel_persons": "persons", "labels": "half"}
     survey = {name: str(inputs / f"{file}.csv") for name, file in survey.items()}
-    build(settings(tmp_path, tmp_path, attributes=HOMES, **survey))
+    build(settings(tmp_path, tmp_path, attributes=HOMES, min_days=2, **survey | points))
     database = tmp_path / "out.duckdb"
+    told = "select distinct dest_purpose, mode from int_silic__legs where person_id like ' %'"
+    assert set(query(database, told)) == {("home", None), (None, None)}
     assert query(
         database, "select method, count(p_home_flat) from person_attributes group by 1"
     ) == [("panel", 30)]
     for mart in ("trips_enriched", "person_rewards", "person_features", "activity_days"):
         assert query(database, f"select count(distinct person_id) from {mart}") == [(30,)]
     overall = "select distinct basis, n_people from zone_demographics where zone_id is null"
-    assert {basis for basis, _ in query(database, overall)} == {"model"}
+    assert query(database, overall) == [("model", 30)]
 
 
 def test_the_census_sets_the_prior_and_the_weights(inputs, tmp_path):

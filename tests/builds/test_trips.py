@@ -121,6 +121,7 @@ def test_a_run_leaves_only_the_database_and_sums_up(first_run, built):
     assert f"Trips     {len(trip_lines()):,}" in output
     assert "People    125 (" in output
     assert "synthetic" not in output
+    assert "Unknown ones (1 zoo)" in output
     assert query(built, output.partition("Try ")[2])
 
 
