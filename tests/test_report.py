@@ -143,7 +143,7 @@ def test_the_map_joins_pooled_zones_and_tells_hidden_from_empty(facts):
     [
         ({"n_labelled": 20}, "fair", 0.807),
         ({"n_days": 1}, "fair", 0.737),
-        ({"n_inferred_trips": 300}, "weak", 0.686),
+        ({"n_inferred_trips": 300}, "weak", 0.688),
         ({"method": "llm"}, "unmeasured", None),
     ],
 )

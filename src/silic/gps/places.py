@@ -104,8 +104,12 @@ def _weigh(arrival: Floats, leaving: Floats, offsets: Integers) -> tuple[Floats,
     end = np.where(np.isnan(leaving), night_before(arrival) + DAY, end)
     end = np.clip(end, start, start + _LONGEST_VISIT_S)
     weight = end - start + _NIGHT_BONUS * (night_seconds_until(end) - night_seconds_until(start))
-    # A day off counts twice.
-    weight += np.where(leaving - arrival >= _LONGEST_SHIFT_S, end - start, 0)
+    # A night worker's day off counts twice: a long stay from the morning after a night elsewhere.
+    before = np.roll(arrival, 1)
+    follows_night = (night_before(arrival) > before) & (arrival - before < _LONGEST_SHIFT_S)
+    follows_night[offsets[:-1]] = False
+    is_day_off = follows_night & (arrival % DAY < 12 * HOUR) & (end - start >= _LONGEST_SHIFT_S)
+    weight += is_day_off * (end - start)
     shows_rest = (night_before(end) >= start) | (end - start >= _LONGEST_SHIFT_S)
     return np.nan_to_num(weight), shows_rest
 

@@ -10,7 +10,7 @@ SHIPPED_AUC = {
     "several days a person": (0.630, 0.807, 0.649, 0.956),
     "one day a person": (0.587, 0.737, 0.641, 0.874),
     "no mode or distance": (0.629, 0.737, 0.595, 0.956),
-    "inferred purposes": (0.595, 0.686, 0.595, 0.854),
+    "inferred purposes": (0.593, 0.688, 0.594, 0.853),
 }
 _MANY_INFERRED = 0.25
 # The least AUC of each grade.

@@ -129,8 +129,10 @@ def zone_demographics(build: Build, people: Relation) -> Relation:
 def travel_by_group(build: Build, people: Relation, travel: Relation) -> Relation:
     rows = build.engine.read(people, "position")
     positions = rows["position"].to_numpy()
+    row_at = np.zeros(positions.max(initial=0) + 1, np.int32)
+    row_at[positions] = np.arange(len(positions))
     batches = (
-        batch.append_column("person", pa.array(np.searchsorted(positions, batch["position"])))
+        batch.append_column("person", pa.array(row_at[batch["position"].to_numpy()]))
         for batch in build.engine.stream(travel, "")
     )
     table = estimates.travel_by_group(rows, batches, build.classes, _dimensions_read(build))
