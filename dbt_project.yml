@@ -16,7 +16,7 @@ on-run-end:
 # In another project, whose profile has another name, the tables keep to a schema of their own.
 models:
   silic:
-    +materialized: table
+    +materialized: "{{ 'silic_working' if target.type == 'duckdb' else 'table' }}"
     +file_format: parquet  # for Spark
     +schema: "{{ (none if target.profile_name == 'silic' else 'silic') | as_native }}"
     marts:
@@ -28,3 +28,7 @@ seeds:
     # Synthetic people from `silic simulate`. The landing step reads these files, like any input.
     demo:
       +enabled: false
+
+unit_tests:
+  silic:
+    +enabled: "{{ (target.profile_name == 'silic') | as_bool }}"

@@ -43,7 +43,7 @@
         {%- set mart = graph.nodes['model.silic.' ~ name] -%}
         {{- return(api.Relation.create(mart.database, mart.schema, mart.alias).include(database=false)) -}}
     {%- endif -%}
-    {%- set relation = ref(name) -%}
+    {%- set relation = ref('silic', name) -%}
     {{- return(relation if relation is string else relation.include(database=false)) -}}
 {% endmacro %}
 

@@ -55,3 +55,11 @@ def marts(database):
             for name in MARTS
             if name not in ("llm_usage", "evaluation")
         }
+
+
+def tables_with(database, person):
+    """The tables in which any column mentions this id."""
+    with duckdb.connect(database) as connection:
+        names = connection.sql("select table_name from duckdb_tables()").fetchall()
+        mention = f"regexp_matches(t::text, '{person}\\b') limit 1"
+        return [n for (n,) in names if connection.sql(f"from {n} as t where {mention}").fetchall()]

@@ -44,7 +44,11 @@ gaps as (
         *,
         case
             when {{ silic.silic_miles('dest_', 'next_origin_') }} > 0.31
-                then {{ silic.silic_divide('arrival + next_departure', 2) }}
+                then least(
+                    {{ silic.silic_divide('arrival + next_departure', 2) }},
+                    -- Somebody who sets out in the morning has most likely slept there.
+                    case when next_departure % 86400 < 43200 then arrival + 28800 end
+                )
         end as moved
     from legs
 ),

@@ -15,7 +15,9 @@ models:
 
   - name: int_silic__fixes
     description: The usable points of the stale people who have no trips.
-    config: &view {materialized: view}
+    config: &view
+      materialized: "{{ 'silic_working' if target.type == 'duckdb' else 'view' }}"
+      meta: {kind: view}
 
   - name: int_silic__stays
     description: A row per stay, with the move that led to it. Times are UTC seconds since 1970.

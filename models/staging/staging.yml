@@ -15,7 +15,9 @@ models:
 
   - name: stg_silic__trips
     description: Every trip row, with its purposes and mode mapped and its own faults named.
-    config: {materialized: view}
+    config: &view
+      materialized: "{{ 'silic_working' if target.type == 'duckdb' else 'view' }}"
+      meta: {kind: view}
     columns:
       - name: left_out
         description: Why the row is not modelled, or null.
@@ -24,23 +26,23 @@ models:
 
   - name: stg_silic__points
     description: Every point, with the reason if it is left out.
-    config: {materialized: view}
+    config: *view
 
   - name: stg_silic__landmarks
     description: Transit stops, and places of interest with their purpose.
-    config: {materialized: view}
+    config: *view
 
   - name: stg_silic__zone_shares
     description: Every row of `zone_shares`, with the reason if it is left out.
-    config: {materialized: view}
+    config: *view
 
   - name: stg_silic__persons
     description: Every row of `persons`, with impossible context removed and its faults named.
-    config: {materialized: view}
+    config: *view
 
   - name: stg_silic__zones
     description: Every row of `zones`, with impossible context removed and its faults named.
-    config: {materialized: view}
+    config: *view
 
 unit_tests:
   - name: silic_trips_name_their_own_faults
@@ -48,6 +50,7 @@ unit_tests:
     overrides:
       macros:
         silic.silic_stop_on_unknown_purposes: ""
+        silic.silic_own_columns: [dest_purpose]
         silic.silic_input: >
           (select
               row_digest, row_ordinal, person_id, dest_purpose, distance_km,

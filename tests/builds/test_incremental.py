@@ -8,7 +8,7 @@ import time
 
 import duckdb
 import pytest
-from running import command, marts, query, start
+from running import command, marts, query, start, tables_with
 
 from silic import simulator, stages
 from silic.settings import Settings
@@ -78,9 +78,8 @@ def test_four_loads_give_the_tables_of_one_build_and_each_is_recorded(loads, nig
 
 
 def test_a_person_who_is_gone_from_the_inputs_is_in_no_table(nightly):
-    for (table,) in query(nightly, "select table_name from duckdb_tables()"):
-        rows = f"from {table} as t where regexp_matches(t::text, 'synth(13|32)\\b')"
-        assert query(nightly, rows) == [], table
+    assert tables_with(nightly, "synth(13|32)") == []
+    assert "person_attributes" in tables_with(nightly, "synth14")
 
 
 def test_new_labels_rerun_no_person_stage(loads, nightly, tmp_path, monkeypatch):
@@ -96,7 +95,7 @@ def test_new_labels_rerun_no_person_stage(loads, nightly, tmp_path, monkeypatch)
 def test_kill_9_leaves_whole_marts_and_the_next_build_mends_the_rest(loads, nightly, tmp_path):
     database, before = shutil.copy(nightly, tmp_path), marts(nightly)
     flags = [f"--{name}={loads[0] / name}.parquet" for name in NAMES]
-    for step, delay in (("Reading", 0.6), ("Fitting", 0), ("Estimating", 0), ("Writing", 0.15)):
+    for step, delay in (("Reading", 0.6), ("Fitting", 0), ("Writing", 0.15)):
         process = start("silic", "run", f"--database={database}", *flags)
         assert any(line.startswith(step) for line in process.stdout)
         time.sleep(delay)

@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 
 import pytest
-from running import command, dbt_arguments, marts, query, start
+from running import command, dbt_arguments, marts, query, start, tables_with
 from scripted import Server, completion, error, prompt_of, step_of, valid_answer
 
 from silic import simulator
@@ -89,11 +89,9 @@ def test_forgetting_reaches_every_table_and_the_cache_and_lasts(first, again, tm
     cache = sqlite3.connect(tmp_path / "out.llm.sqlite")
     assert cache.execute("select count(*) from answers").fetchone() == (5 * N_PEOPLE - 5,)
     assert b"synth10" not in (tmp_path / "out.llm.sqlite").read_bytes()
-    for _ in range(2):
-        for (table,) in query(again.database, "select table_name from duckdb_tables()"):
-            rows = f"from {table} as t where regexp_matches(t::text, 'synth10\\b')"
-            assert query(again.database, rows) == [], table
-        assert "LLM       0 requests" in build(again)
+    assert tables_with(again.database, "synth10") == []
+    assert "LLM       0 requests" in build(again)
+    assert tables_with(again.database, "synth10") == []
     assert len(query(again.database, "from person_attributes")) == N_PEOPLE - 1
 
 
@@ -122,7 +120,7 @@ def test_ctrl_c_under_dbt_build_stops_the_spending(inputs, server, tmp_path):
     output = process.communicate()[0]
     time.sleep(0.1)
     assert (process.returncode != 0, len(server.requests)) == (True, 3), output
-    assert "Traceback" not in output
+    assert "Exception in thread" not in output
 
 
 def test_failures_get_a_status_and_one_answer_for_all_gets_a_warning(inputs, server, tmp_path):

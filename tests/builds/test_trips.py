@@ -294,14 +294,13 @@ def test_a_person_gets_the_same_alone_and_only_their_changes_show(built, tmp_pat
     assert faulty[1] != faulty_before[1]
 
 
-def test_a_change_to_a_repeated_trip_changes_the_fingerprint(built, tmp_path):
+def test_a_change_to_a_repeated_trip_makes_only_that_person_stale(built, tmp_path):
     lines = [line.replace("meal,NA", "work,NA") for line in trip_lines()]
-    database = tmp_path / "out.duckdb"
+    database = shutil.copy(built, tmp_path)
     settings = Settings(database=str(database), **write_inputs(tmp_path, lines), **OPTIONS)
     build(settings, select=["+int_silic__people"])
-    people = "select person_id, fingerprint from int_silic__people"
-    assert [person for person, _ in set(query(database, people)) - set(query(built, people))] == [
-        "faulty"
+    assert query(database, "select person_id from int_silic__people where is_stale") == [
+        ("faulty",)
     ]
 
 
@@ -367,7 +366,7 @@ def test_many_unknown_purposes_stop_the_build_with_a_mapping_to_fill_in(built, t
 
 
 def test_mostly_missing_purposes_stop_the_build(tmp_path):
-    gaps = [TRIPS[8].replace("work", purpose) for purpose in ("work", "NA", "")]
+    gaps = [TRIPS[10].replace("work", purpose) for purpose in ("work", "NA", "")]
     inputs = write_inputs(tmp_path, gaps)
     with pytest.raises(SilicError, match="dest_purpose is missing in 2 of 3 rows"):
         build(Settings(database=str(tmp_path / "out.duckdb"), **inputs))
@@ -388,7 +387,6 @@ def test_dbt_build_gives_a_message_and_no_traceback(tmp_path, settings, message)
 
 
 def test_the_demo_builds_and_says_that_it_is_synthetic(tmp_path):
-    result = dbt_build(tmp_path, database=str(tmp_path / "out.duckdb"))
-    assert result.returncode == 0, result.stdout
-    assert "its people are synthetic" in result.stdout
-    assert "People    214 (214 ok)" in result.stdout
+    summary = build(Settings(database=str(tmp_path / "out.duckdb")))
+    assert "its people are synthetic" in summary
+    assert "People    214 (214 ok)" in summary

@@ -72,7 +72,7 @@ class _Loader(loader.DbtLoader):
         stamp = code_digest() + json.dumps(self.config.variables)
         for name, model in list(package.models.items()):
             # SQLMesh itself publishes all or nothing, and rebuilds a model whole.
-            is_view = model.materialized == "view" or model.meta.get("kind") == "view"
+            is_view = model.meta.get("kind") == "view"
             model.materialized, model.post_hook = "view" if is_view else "table", []
             model.stamp = stamp
             if model.path.suffix == ".py":

@@ -53,12 +53,8 @@ class Batches:
         """Read the collected replies, and yield what neither has one nor waits for one."""
         for key, question in asked.unanswered:
             own = "select file_id, attempts, text, fault from batched where key = ?"
-            file_id, attempts, text, fault = self._sql(own, [key]).fetchone() or (
-                None,
-                0,
-                None,
-                None,
-            )
+            row = self._sql(own, [key]).fetchone()
+            file_id, attempts, text, fault = row or (None, 0, None, None)
             if file_id:
                 continue
             if text is not None or attempts >= ATTEMPTS:

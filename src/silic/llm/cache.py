@@ -76,7 +76,8 @@ class Cache:
             count = self.connection.execute(f"delete from answers where {alone}", ids).rowcount
             self.connection.execute(f"delete from batched where {alone}", ids)
             self.connection.execute(f"delete from uses where {own}", ids)
-        self.connection.execute("pragma wal_checkpoint(truncate)")
+        # An index keeps copies of deleted ids until it is rebuilt.
+        self.connection.executescript("vacuum; pragma wal_checkpoint(truncate)")
         return count
 
     @contextmanager

@@ -41,7 +41,8 @@ class LiveSender:
         self._is_proven, self._alone = False, asyncio.Lock()
         self._error: SilicError | None = None
         self._n_in_flight = self._n_unheard = 0
-        self._paused_until = 0.0
+        self._paused_until = self._next_turn = 0.0
+        self._quickest: float | None = None
 
     def send(self, asked: Round, unsent: Unsent) -> None:
         self._runner.run(self._supervise(asked, unsent))
@@ -126,7 +127,7 @@ class LiveSender:
         self._courier = self._courier or kind(endpoint.client_options())
         size = endpoint.n_characters(question)
         reserved = worst_price(self._settings, size)
-        await self._sleep(0)
+        await self._take_turn()
         # Requests in flight hold their worst price, and will give some of it back.
         while refusal := meter.reserve(reserved):
             if not self._n_in_flight:
@@ -136,7 +137,10 @@ class LiveSender:
         self._n_in_flight += 1
         reply, wait = Reply(fault="interrupted", tokens=None), None
         try:
+            began = time.monotonic()
             reply, wait = self._read(await self._courier.post(endpoint.body(question, hint)))
+            if reply.status == 200:
+                self._quickest = min(time.monotonic() - began, self._quickest or 1.0)
         except SilicError:
             reply = Reply(fault="stopped the run")
             raise
@@ -163,6 +167,12 @@ class LiveSender:
                 f"The LLM endpoint asks for a wait of {wait:,.0f} s. Build again then."
             )
         return reply, wait if wait is not None and wait > 0 else None
+
+    async def _take_turn(self) -> None:
+        """Requests that leave together come back together, and then queue for the processor."""
+        turn = max(time.monotonic(), self._next_turn)
+        self._next_turn = turn + 0.9 * (self._quickest or 0) / self._settings.llm_concurrency
+        await self._sleep(turn)
 
     async def _sleep(self, until: float) -> None:
         """Also waits out any rate limit. Nothing is sent once the run must stop."""
