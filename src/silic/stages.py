@@ -42,12 +42,12 @@ def whole_people(
     """Recut batches so that none splits a person, or a household."""
     held: list[pa.RecordBatch] = []
     for batch in batches:
-        last = int(person_offsets(batch, key)[-2]) if len(batch) else 0
-        if last:
-            yield pa.concat_batches([*held, batch[:last]])
-            held = []
-        held.append(batch[last:])
-    if any(len(batch) for batch in held):
+        # A batch is cut only once another follows, so the last person makes no batch alone.
+        if held and (last := int(person_offsets(held[-1], key)[-2])):
+            yield pa.concat_batches([*held[:-1], held[-1][:last]])
+            held = [held[-1][last:]]
+        held += [batch] if len(batch) else []
+    if held:
         yield pa.concat_batches(held)
 
 

@@ -139,7 +139,7 @@ class LiveSender:
         try:
             began = time.monotonic()
             reply, wait = self._read(await self._courier.post(endpoint.body(question, hint)))
-            if reply.status == 200:
+            if reply.status == 200 and self._is_proven:
                 self._quickest = min(time.monotonic() - began, self._quickest or 1.0)
         except SilicError:
             reply = Reply(fault="stopped the run")
