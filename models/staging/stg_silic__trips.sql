@@ -81,7 +81,8 @@ from given
 {%- for name, column in [('origins', 'origin_purpose'), ('destinations', 'dest_purpose')] %}
 left join terms as {{ name }}
     on
-        {{ name }}.kind = 'purpose' and given.{{ column }} = {{ name }}.written
-        and ({{ is_stated }} or {{ name }}.meaning = 'home')
+        given.{{ column }} = {{ name }}.written
+        and {{ name }}.kind = 'purpose'
+        and ({{ name }}.meaning = 'home' or {{ is_stated }})
 {%- endfor %}
 left join terms as modes on modes.kind = 'mode' and given.mode = modes.written

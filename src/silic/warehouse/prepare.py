@@ -82,9 +82,17 @@ def _prepare(
 
     rules = settings.model_dump(include=_RULES)
     embedded = model.model_copy(update={"panel": None}).version
-    basis = [code_digest(), embedded, rules, terms, activities, classes, surroundings]
-    # Whether a blank purpose is a fault.
-    basis += ["dest_purpose" in facts["own_columns"]["trips"]]
+    is_blank_a_fault = "dest_purpose" in facts["own_columns"]["trips"]
+    basis = (
+        code_digest(),
+        embedded,
+        rules,
+        terms,
+        activities,
+        classes,
+        surroundings,
+        is_blank_a_fault,
+    )
     return {
         "started_at": started_at,
         "settings": settings.model_dump_json(),
