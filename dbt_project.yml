@@ -8,6 +8,9 @@ test-paths: [tests/dbt]
 
 flags:
   send_anonymous_usage_stats: false
+  # Logging each query takes a twentieth of a small build. --log-level-file debug brings it back.
+  log_level_file: info
+query-comment: null
 
 on-run-end:
   - "{{ silic.silic_record_failure(results) }}"

@@ -48,27 +48,27 @@
 {# The model gives the stale people's rows. They replace those of everybody who is not kept. #}
 {% materialization silic_by_person, adapter='duckdb', supported_languages=['sql', 'python'] %}
     {%- set table = this.incorporate(type='table') -%}
-    {%- set fresh = make_intermediate_relation(table) -%}
     {%- set people = silic.silic_existing('int_silic__people') -%}
-    {%- set kept = 'select person_id from ' ~ people ~ ' where not is_stale' -%}
-    {%- set keeps_some = run_query(kept ~ ' limit 1').rows -%}
-    {%- set existing = load_cached_relation(this) -%}
-    {% do drop_relation_if_exists(load_cached_relation(fresh)) %}
+    {%- set keeps_some, has_stale = run_query('select bool_or(not is_stale), bool_or(is_stale) from ' ~ people)[0] -%}
+    {%- set withdraw -%}
+        delete from {{ table }}
+        where person_id is null or person_id not in (select person_id from {{ people }} where not is_stale)
+    {%- endset -%}
 
-    {% call statement('main', language=model.language) -%}
-        {{- create_table_as(false, fresh, compiled_code, model.language) }}
-    {%- endcall %}
-    {{ run_hooks(post_hooks) }}
-    {% call statement('merge') %}
-        {% if keeps_some %}
-            delete from {{ table }} where person_id is null or person_id not in ({{ kept }});
-            insert into {{ table }} by name from {{ fresh }};
-            drop table {{ fresh }};
-        {% else %}
-            drop {{ existing.type if existing else 'table' }} if exists {{ table }};
-            alter table {{ fresh }} rename to {{ silic.silic_name(table.identifier) }};
-        {% endif %}
-    {% endcall %}
+    {%- if has_stale or not keeps_some or model.config.meta.get('has_rows_of_nobody') -%}
+        {%- set fresh = table.incorporate(path={'identifier': table.identifier ~ '__dbt_tmp'}) -%}
+        {% call statement('main', language=model.language) -%}
+            {{- silic.silic_replace(fresh if keeps_some else table, compiled_code) }}
+        {%- endcall %}
+        {{ run_hooks(post_hooks) }}
+        {%- if keeps_some -%}
+            {% call statement('merge') %}
+                {{ withdraw }}; insert into {{ table }} by name from {{ fresh }}; drop table {{ fresh }}
+            {% endcall %}
+        {%- endif -%}
+    {%- else -%}
+        {% call statement('main', auto_begin=false) %}{{ withdraw }}{% endcall %}
+    {%- endif -%}
     {% do adapter.commit() %}
     {{ return({'relations': [table]}) }}
 {% endmaterialization %}

@@ -6,17 +6,32 @@
 {% endmacro %}
 
 
-{# A checked setting. Until the landing step has run, there is none. #}
+{# What the landing step recorded, or none until it has run. A build asks hundreds of times, so the
+   row is kept in `graph`, the one object that dbt shares among models. #}
+{% macro silic_record() %}
+    {%- set relation = ref('stg_silic__settings') -%}
+    {%- set kept = graph if execute and sqlmesh is not defined else {} -%}
+    {%- set key = 'silic ' ~ invocation_id ~ relation -%}
+    {%- if key not in kept -%}
+        {%- for settings, facts in silic.silic_read('stg_silic__settings', 'settings, facts') -%}
+            {%- do kept.update({key: {'settings': fromjson(settings), 'facts': fromjson(facts)} }) -%}
+        {%- endfor -%}
+    {%- endif -%}
+    {{- return(kept.get(key)) -}}
+{% endmacro %}
+
+
+{# A checked setting. #}
 {% macro silic_setting(name) %}
-    {%- set rows = silic.silic_read('stg_silic__settings', 'settings') -%}
-    {{- return(fromjson(rows[0][0]).get(name) if rows else none) -}}
+    {%- set record = silic.silic_record() -%}
+    {{- return(record.settings.get(name) if record else none) -}}
 {% endmacro %}
 
 
 {# What the landing step found: classes, own_columns, has_polygons, has_offsets, has_coordinates. #}
 {% macro silic_fact(name) %}
-    {%- set rows = silic.silic_read('stg_silic__settings', 'facts') -%}
-    {{- return(fromjson(rows[0][0])[name] if rows else {}) -}}
+    {%- set record = silic.silic_record() -%}
+    {{- return(record.facts[name] if record else {}) -}}
 {% endmacro %}
 
 

@@ -23,7 +23,7 @@
 {# The gate has written the mart. What is left is whatever a user has configured for it. #}
 {% materialization silic_mart, adapter='duckdb' %}
     {%- set relation = this.incorporate(type=model.config.meta.get('kind', 'table')) -%}
-    {% call statement('main') %}select 1 from {{ relation }} limit 0{% endcall %}
+    {% do store_raw_result('main', message='by the gate', code='OK', rows_affected=none) %}
     {{ run_hooks(post_hooks) }}
     {% do persist_docs(relation, model) %}
     {% do adapter.commit() %}

@@ -5,6 +5,8 @@ models:
       for every row. Its own single row describes the build.
     config:
       meta: {step: Reading the inputs}
+      # dbt would give a Python model its own `table`, whatever the project's default.
+      materialized: &working "{{ 'silic_working' if target.type == 'duckdb' else 'table' }}"
       post_hook: &stop "{{ silic.silic_stop_on_error() }}"
     columns:
       - {name: settings, description: "Every setting, as JSON."}
@@ -13,7 +15,7 @@ models:
 
   - name: int_silic__traces
     description: A row per stale person with points, with their stays, covered days and faulty fixes.
-    config: {meta: {step: Finding stays}, post_hook: *stop}
+    config: {meta: {step: Finding stays}, materialized: *working, post_hook: *stop}
 
   - name: int_silic__places
     description: >
@@ -38,26 +40,26 @@ models:
 
   - name: int_silic__answers
     description: A row per person whom the LLM was asked about, with its answers or why there are none.
-    config: {post_hook: *stop}
+    config: &plain {materialized: *working, post_hook: *stop}
 
   - name: int_silic__usage
     description: What each build has spent, from the record in the LLM cache.
-    config: {post_hook: *stop}
+    config: *plain
 
   - name: int_silic__refined
     description: >
       Everybody's probabilities after labels and the census have been brought to bear. It has no
       rows when there are neither.
-    config: {post_hook: *stop}
+    config: *plain
 
   - name: int_silic__zone_demographics
     description: The rows of `zone_demographics`.
-    config: {meta: {step: Estimating by zone and group}, post_hook: *stop}
+    config: {<<: *plain, meta: {step: Estimating by zone and group}}
 
   - name: int_silic__travel_by_group
     description: The rows of `travel_by_group`.
-    config: {post_hook: *stop}
+    config: *plain
 
   - name: int_silic__evaluation
     description: The rows of `evaluation`. It does no work unless an evaluation was asked for.
-    config: {post_hook: *stop}
+    config: *plain

@@ -81,7 +81,7 @@ models:
 
   - name: int_silic__row_problems
     description: A row per fault in a trip or a point.
-    config: *by_person
+    config: {<<: *by_person, meta: {has_rows_of_nobody: true}}
 
   - name: int_silic__done
     description: The fingerprints whose results every person stage holds. The next build reads it.

@@ -8,6 +8,11 @@ with terms as (
     select * from {{ ref('stg_silic__terms') }}
 ),
 
+purposes as (
+    select * from terms
+    where kind = 'purpose'
+),
+
 given as (
     select
         row_digest,
@@ -78,11 +83,10 @@ select
         when {{ silic.silic_is_impossible('given.depart_time') }} then 'impossible_departure'
     end as left_out
 from given
-{%- for name, column in [('origins', 'origin_purpose'), ('destinations', 'dest_purpose')] %}
-left join terms as {{ name }}
+left join purposes as origins
+    on given.origin_purpose = origins.written and (origins.meaning = 'home' or {{ is_stated }})
+left join purposes as destinations
     on
-        given.{{ column }} = {{ name }}.written
-        and {{ name }}.kind = 'purpose'
-        and ({{ name }}.meaning = 'home' or {{ is_stated }})
-{%- endfor %}
+        given.dest_purpose = destinations.written
+        and (destinations.meaning = 'home' or {{ is_stated }})
 left join terms as modes on modes.kind = 'mode' and given.mode = modes.written

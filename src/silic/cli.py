@@ -1,7 +1,5 @@
 """The `silic` command."""
 
-import atexit
-import gc
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Literal, get_origin
@@ -10,6 +8,7 @@ import click
 import yaml
 
 from silic import __version__
+from silic.collector import collect_seldom
 from silic.errors import SilicError
 from silic.settings import Settings, name_setting, read_settings
 
@@ -65,9 +64,7 @@ def _report(step: str) -> None:
 @click.version_option(__version__)
 def main() -> None:
     """Infer gender, age band, income band and employment from trips or GPS points."""
-    # dbt makes millions of objects, and Python would spend seconds searching them for cycles.
-    gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
+    collect_seldom()
 
 
 @main.command()

@@ -2,6 +2,7 @@
 
 import glob
 import shutil
+import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -10,12 +11,17 @@ import duckdb
 from dbt.adapters.duckdb.plugins import BasePlugin
 from dbt_common.exceptions import DbtRuntimeError
 
+from silic.collector import collect_seldom
 from silic.errors import SilicError
 from silic.settings import name_setting
 from silic.warehouse.memory import limit_memory
 
 
 class Plugin(BasePlugin):
+    def initialize(self, plugin_config: dict[str, Any]) -> None:
+        if Path(sys.argv[0]).stem == "dbt":
+            collect_seldom()
+
     def update_connection_config(self, creds: Any, config: dict[str, Any]) -> None:
         try:
             check_database(creds.path)
