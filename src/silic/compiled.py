@@ -1,12 +1,15 @@
 """Compile entry points once, and run them on every core."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numba
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 def entry_point(function: Callable[..., Any]) -> Any:
@@ -21,8 +24,12 @@ def entry_point(function: Callable[..., Any]) -> Any:
     return numba.njit(cache=True, nogil=True, error_model="numpy")(function)
 
 
-def on_all_cores(work: Callable[[slice], object], n_items: int, share: int = 1024) -> None:
-    """Call `work` on slices that cover `n_items`. NUMBA_NUM_THREADS limits the threads."""
-    shares = [slice(start, start + share) for start in range(0, n_items, share)]
+def map_on_all_cores(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    """NUMBA_NUM_THREADS limits the threads."""
     with ThreadPoolExecutor(numba.config.NUMBA_NUM_THREADS) as pool:
-        list(pool.map(work, shares))
+        return list(pool.map(work, items))
+
+
+def on_all_cores(work: Callable[[slice], object], n_items: int, share: int = 1024) -> None:
+    """Call `work` on slices that cover `n_items`."""
+    map_on_all_cores(work, [slice(start, start + share) for start in range(0, n_items, share)])

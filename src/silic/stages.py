@@ -60,8 +60,10 @@ def person_offsets(rows: pa.RecordBatch, key: str = "person_id") -> NDArray[np.i
 
 def fit_people(days: pa.RecordBatch, prior: Reward, settings: Settings) -> pa.Table:
     """Rows of `int_silic__diaries` to a row per person and reward model."""
-    diaries = Diaries(read_days(days["activities"]), person_offsets(days))
-    people = days.select(["person_id", "fingerprint"]).take(diaries.offsets[:-1])
+    offsets = person_offsets(days)
+    people = days.select(["person_id", "fingerprint"]).take(offsets[:-1])
+    # Many short diaries are the same, hour for hour.
+    diaries, position = Diaries(read_days(days["activities"]), offsets).distinct()
     # The attribute model reads the hourly reward, so that is always fitted.
     cap = Settings().max_iterations if settings.preset == "paper" else settings.max_iterations
     fits = {"hourly": fit_rewards(diaries, prior, cap)}
@@ -69,13 +71,12 @@ def fit_people(days: pa.RecordBatch, prior: Reward, settings: Settings) -> pa.Ta
         fits["paper"] = fit_paper_reward(diaries, settings)
     tables = []
     for name, fit in fits.items():
-        traits = reward_traits(fit.theta - prior.mean) if name == "hourly" else fit.theta[:, :0]
+        traits = reward_traits(fit.theta, prior.mean) if name == "hourly" else fit.theta[:, :0]
         columns = [
             *people.columns,
             pa.repeat(name, len(people)),
-            _lists(fit.theta.astype(np.float32)),
-            _lists(traits.astype(np.float32)),
-            *(fit.kl, fit.l1, fit.iterations, fit.converged),
+            *(_lists(own.astype(np.float32)[position]) for own in (fit.theta, traits)),
+            *(own[position] for own in (fit.kl, fit.l1, fit.iterations, fit.converged)),
         ]
         tables.append(pa.table(columns, schema=REWARDS))
     return pa.concat_tables(tables)

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from silic.compiled import on_all_cores
 from silic.inputs.contract import CONTEXT
 from silic.irl.diaries import read_days
 from silic.irl.mdp import ACTIVITIES, N_HOURS
@@ -36,15 +37,22 @@ TRAITS = {
 }
 
 
-def reward_traits(departure: NDArray[np.float64]) -> NDArray[np.float64]:
+def reward_traits(theta: NDArray[np.float64], mean: NDArray[np.float64]) -> NDArray[np.float64]:
     """Summarise theta - mean, of shape (people, weights), by its direction.
 
     Its length grows with the diary's, so a model trained on single days must not read it.
     """
-    length = np.maximum(np.sqrt(np.square(departure).sum(axis=1)), 1e-9)
-    weights = dict(zip(HOURLY_WEIGHTS, np.ascontiguousarray(departure.T), strict=True))
-    means = [sum(weights[name] for name in names) / len(names) for names in TRAITS.values()]
-    return np.column_stack([mean / length for mean in means])
+    traits = np.empty((len(theta), len(TRAITS)))
+
+    def work(share: slice) -> None:
+        departure = theta[share] - mean
+        length = np.maximum(np.sqrt(np.square(departure).sum(axis=1)), 1e-9)
+        weights = dict(zip(HOURLY_WEIGHTS, np.ascontiguousarray(departure.T), strict=True))
+        for trait, names in enumerate(TRAITS.values()):
+            traits[share, trait] = sum(weights[name] for name in names) / len(names) / length
+
+    on_all_cores(work, len(theta), share=4096)
+    return traits
 
 
 def day_features(days: pa.RecordBatch) -> Features:

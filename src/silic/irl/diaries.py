@@ -38,6 +38,13 @@ class Diaries:
         shifts = np.repeat(self.offsets[people] - offsets[:-1], self.n_days[people])
         return Diaries(self.days[np.arange(offsets[-1]) + shifts], offsets)
 
+    def distinct(self) -> tuple["Diaries", NDArray[np.int32]]:
+        """Each different diary once, and every person's position among those."""
+        buffers = [None, *map(pa.py_buffer, (self.offsets * N_HOURS, self.days.ravel()))]
+        whole = pa.Array.from_buffers(pa.large_binary(), len(self), buffers)
+        position = whole.dictionary_encode().indices.to_numpy()
+        return self.take(np.unique(position, return_index=True)[1]), position
+
     @classmethod
     def from_text(cls, people: Sequence[Sequence[str]]) -> "Diaries":
         """Read a list of days for each person, each as in `activity_days`."""

@@ -8,12 +8,13 @@ import numpy as np
 from pydantic import BaseModel, FiniteFloat, model_validator
 
 from silic.attributes.network import Scaling
+from silic.compiled import map_on_all_cores
 from silic.panel.blending import Blend, fit_blend
 from silic.panel.census import apply_prior
 from silic.panel.heads import Evidence, Head, fit_head
 from silic.panel.inputs import HOUSEHOLD, choose_scaling, gather_features, standardised
 from silic.panel.people import N_FOLDS, Flags, Floats, Integers, People, household_folds
-from silic.panel.softmax import softmax
+from silic.panel.softmax import one_blas_thread, softmax
 
 # It bounds the memory of a prediction.
 _BATCH = 16_384
@@ -108,18 +109,23 @@ def fit(
     del features
     folds = household_folds(people.household, seed, people.is_panel)
 
-    shares, learned, unseen = {}, {}, {}
+    embedded = people.probabilities.keys() & base_shares.keys()
+    shares = {}
     for attribute, names in classes.items():
-        is_embedded = attribute in people.probabilities and attribute in base_shares
-        own = np.array(base_shares[attribute] if is_embedded else [1.0] * len(names))
+        own = np.array(base_shares[attribute] if attribute in embedded else [1.0] * len(names))
         shares[attribute] = (own / own.sum()).tolist()
-        if (people.labels.get(attribute, folds[:0]) >= 0).any():
-            evidence = Evidence.gather(people, inputs, attribute, shares[attribute])
-            base = shares[attribute] if is_embedded else None
-            learned[attribute], chances = _learn(people, attribute, evidence, scaling, folds, base)
-        else:
-            chances = _unrefined(people, attribute, shares[attribute])
-        unseen[attribute] = chances[np.argsort(order)]
+
+    def learn(attribute: str) -> tuple[Learned | None, Floats]:
+        if not (people.labels.get(attribute, folds[:0]) >= 0).any():
+            return None, _unrefined(people, attribute, shares[attribute])
+        evidence = Evidence.gather(people, inputs, attribute, shares[attribute])
+        base = shares[attribute] if attribute in embedded else None
+        return _learn(people, attribute, evidence, scaling, folds, base)
+
+    with one_blas_thread():
+        results = dict(zip(classes, map_on_all_cores(learn, classes), strict=True))
+    learned = {attribute: own for attribute, (own, _) in results.items() if own}
+    unseen = {attribute: chances[np.argsort(order)] for attribute, (_, chances) in results.items()}
     refinement = Refinement(classes=classes, base_shares=shares, scaling=scaling, learned=learned)
     return refinement, unseen
 

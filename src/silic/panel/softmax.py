@@ -42,6 +42,14 @@ def centred_log(probabilities: Floats) -> Floats:
     return logs - logs.mean(axis=-1, keepdims=True)
 
 
+def one_blas_thread() -> Any:
+    """A context for fits. NumPy's and SciPy's BLAS threads would spin against each other."""
+    import scipy.optimize  # noqa: F401 (only a library that is loaded can be limited)
+    from threadpoolctl import threadpool_limits
+
+    return threadpool_limits(1, "blas")
+
+
 def fit_softmax(
     problem: Problem, sigmas: Floats, slope_sigmas: Floats, n_biases: int
 ) -> tuple[Floats, Floats]:

@@ -59,8 +59,9 @@ class DuckDB:
         # The reader has its own cursor: a second query on one connection would end it silently.
         with self._session.cursor() as cursor:
             rows = cursor.sql(relation.sql_query())
-            # Narrow rows come in longer batches, so that each holds about as many bytes.
-            size = BATCH_ROWS * max(64 // len(rows.columns), 1)
+            # Narrow rows come in longer batches, so that each holds about as many bytes. The
+            # cap is for rewards, where a row may become 173 weights.
+            size = BATCH_ROWS * min(max(64 // len(rows.columns), 1), 4)
             yield from (rows.order(order) if order else rows).to_arrow_reader(size)
 
     def map_people(
