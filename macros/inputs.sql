@@ -6,18 +6,21 @@
 {% endmacro %}
 
 
-{# What the landing step recorded, or none until it has run. A build asks hundreds of times, so the
-   row is kept in `graph`, the one object that dbt shares among models. #}
+{# A mapping that lasts for this build. `graph` is the one object that dbt shares among models. #}
+{% macro silic_memo() %}
+    {{- return(graph.setdefault('silic ' ~ invocation_id, {}) if execute and sqlmesh is not defined else {}) -}}
+{% endmacro %}
+
+
+{# What the landing step recorded, or none until it has run. A build asks hundreds of times. #}
 {% macro silic_record() %}
-    {%- set relation = ref('stg_silic__settings') -%}
-    {%- set kept = graph if execute and sqlmesh is not defined else {} -%}
-    {%- set key = 'silic ' ~ invocation_id ~ relation -%}
-    {%- if key not in kept -%}
+    {%- set key, memo = ref('stg_silic__settings') | string, silic.silic_memo() -%}
+    {%- if key not in memo -%}
         {%- for settings, facts in silic.silic_read('stg_silic__settings', 'settings, facts') -%}
-            {%- do kept.update({key: {'settings': fromjson(settings), 'facts': fromjson(facts)} }) -%}
+            {%- do memo.update({key: {'settings': fromjson(settings), 'facts': fromjson(facts)} }) -%}
         {%- endfor -%}
     {%- endif -%}
-    {{- return(kept.get(key)) -}}
+    {{- return(memo.get(key)) -}}
 {% endmacro %}
 
 
@@ -28,7 +31,7 @@
 {% endmacro %}
 
 
-{# What the landing step found: classes, own_columns, has_polygons, has_offsets, has_coordinates. #}
+{# What the landing step found: see Landed.facts. #}
 {% macro silic_fact(name) %}
     {%- set record = silic.silic_record() -%}
     {{- return(record.facts[name] if record else {}) -}}

@@ -3,8 +3,13 @@
 {% macro silic_publish() %}
     {%- if execute -%}
         {%- set marts = graph.nodes.values() | selectattr('config.materialized', 'eq', 'silic_mart') | list -%}
+        {%- set by_person = marts | selectattr('config.meta.by_person', 'defined') | list -%}
+        {%- set patched = by_person if marts and silic.silic_find_changed_people(by_person) else [] -%}
+        {%- for mart in patched -%}
+            {%- do silic.silic_patch(mart) -%}
+        {%- endfor -%}
         {%- for kind in ['table', 'view'] -%}
-            {%- for mart in marts if mart.config.meta.get('kind', 'table') == kind -%}
+            {%- for mart in marts if mart.config.meta.get('kind', 'table') == kind and mart not in patched -%}
                 {#- An evaluation is costly, and stands until the next. -#}
                 {%- set keeps = mart.name == 'evaluation' and not silic.silic_setting('evaluate') -%}
                 {%- do run_query(

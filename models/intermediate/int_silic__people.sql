@@ -2,10 +2,12 @@
 {%- set context = silic.silic_context_columns() -%}
 
 with {% for input, time in [('trips', 'depart_time'), ('points', 'tracked_at')] %}{{ input }} as (
+    {#- A row's digest leaves out how its times were spelt, which the enriched tables keep. #}
+    {%- set spelt = silic.silic_fact('spelt_times').get(input, []) %}
     select
         person_id,
         bool_or(not {{ silic.silic_is_impossible(time) }}) as has_times,
-        bit_xor({{ silic.silic_digest(['row_digest', 'row_ordinal']) }}) as digest
+        bit_xor({{ silic.silic_digest(['row_digest', 'row_ordinal'] + spelt) }}) as digest
     from {{ silic.silic_input(input) }}
     where person_id is not null
     group by person_id

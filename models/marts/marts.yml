@@ -29,6 +29,8 @@ models:
 
   - name: silic_trip_rows
     description: The rows behind `trips_enriched`, so that predictions are stored once a person.
+    config: &by_person
+      meta: {by_person: true}
 
   - name: points_enriched
     description: Every point exactly once, with its own columns and the person's predictions.
@@ -36,6 +38,7 @@ models:
 
   - name: silic_point_rows
     description: The rows behind `points_enriched`.
+    config: *by_person
 
   - name: stays
     description: A row per stay found in the points, with its place and purpose.

@@ -40,8 +40,8 @@ select
     {%- endfor %}
     trips.row_digest,
     trips.row_ordinal
-from {{ silic.silic_input('trips') }} as trips
-left join {{ ref('int_silic__places') }} as places
+from {{ silic.silic_changed_rows(silic.silic_input('trips')) }} as trips
+left join {{ silic.silic_changed_rows(ref('int_silic__places')) }} as places
     on trips.row_digest = places.row_digest and trips.person_id = places.person_id
 where {{ silic.silic_is_own('trips.person_id') }}
 union all
@@ -54,7 +54,7 @@ select
     {%- endfor %}
     trips.row_digest,
     1 as row_ordinal
-from {{ ref('int_silic__stays') }} as trips
-inner join {{ ref('int_silic__places') }} as places
+from {{ silic.silic_changed_rows(ref('int_silic__stays')) }} as trips
+inner join {{ silic.silic_changed_rows(ref('int_silic__places')) }} as places
     on trips.person_id = places.person_id and trips.number = places.number
 where trips.arrival in ('tracked', 'sparse')

@@ -110,6 +110,24 @@ def test_kill_9_leaves_whole_marts_and_the_next_build_mends_the_rest(loads, nigh
     assert os.listdir(tmp_path) == ["out.duckdb"]  # noqa: PTH208
 
 
+def test_a_respelt_time_and_a_retyped_column_reach_the_enriched_trips(loads, tmp_path):
+    def build_with(spelling, kind):
+        duckdb.sql(f"""
+            select
+                * replace (depart_time || if({NUMBER} = 1, '{spelling}', '-08:00') as depart_time),
+                7::{kind} as wave
+            from '{loads[0]}/trips.parquet'
+        """).to_parquet(trips)
+        build(Settings(trips=trips, timezone="America/Los_Angeles", database=database))
+        rows = "select distinct input_depart_time[20:], typeof(wave) from trips_enriched"
+        return sorted(query(database, rows))
+
+    trips, database = str(tmp_path / "trips.parquet"), str(tmp_path / "out.duckdb")
+    assert build_with("-08:00", "int") == [("-08:00", "INTEGER")]
+    assert build_with("-0800", "int") == [("-0800", "INTEGER"), ("-08:00", "INTEGER")]
+    assert build_with("-0800", "bigint") == [("-0800", "BIGINT"), ("-08:00", "BIGINT")]
+
+
 def test_a_build_of_some_models_vouches_for_nobody(loads, nightly, tmp_path):
     shutil.copy(nightly, tmp_path)
     some = ["+int_silic__days", "int_silic__done"]

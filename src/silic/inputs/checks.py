@@ -11,6 +11,7 @@ from silic.inputs.quoting import identifier
 # Three years of a fix a second, and a trip an hour for a century.
 MAX_ROWS_OF_A_PERSON = {"points": 100_000_000, "trips": 1_000_000}
 MAX_ID_LENGTH = 1000
+_BUCKETS = 4096
 _EXPECTED: dict[Kind, str] = {
     "time": "a date and time such as 2024-03-05 08:15:00",
     "number": "a number with no unit",
@@ -103,7 +104,12 @@ def _check_readable(
 
 def _check_people(rows: DuckDBPyRelation, contract: Contract, given: str) -> None:
     limit = MAX_ROWS_OF_A_PERSON[contract.family]
-    people = rows.filter("person_id is not null").aggregate("person_id, count(*) as n")
+    named = rows.filter("person_id is not null")
+    # Counting in buckets is quicker, and nearly always settles it.
+    buckets = named.aggregate("count(*) as n", f"hash(person_id) % {_BUCKETS}")
+    if not buckets.filter(f"n > {limit}").fetchall():
+        return
+    people = named.aggregate("person_id, count(*) as n")
     for person, n in people.filter(f"n > {limit}").order("n desc, person_id").limit(1).fetchall():
         raise SilicError(
             f"person {person!r} has {n:,} rows in {given}, and the limit is {limit:,}. "

@@ -119,7 +119,12 @@ def check_joins(landed: Landed) -> None:
 
 
 def _check_shared(landed: Landed, name: str, key: str, others: list[tuple[str, str]]) -> None:
-    tests = (f"{key} in (select {column} from {landed.table(n)})" for n, column in others)
+    # A few rows of the other table nearly always settle it.
+    tests = (
+        f"{key} in (select {column} from {landed.table(other)} {limit})"
+        for limit in ("limit 10000", "")
+        for other, column in others
+    )
     if not landed.own_columns[name] or any(landed.has(name, test) for test in tests):
         return
     other, other_key = others[-1]

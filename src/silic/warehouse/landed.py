@@ -1,5 +1,6 @@
 """Land every input of a build as a table `silic_input__<name>`."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -17,6 +18,7 @@ from silic.warehouse.panel_survey import add_panel_survey
 
 _ADDED = ("status", "n_days", "method", "model_version", "is_purpose_inferred", "dest_place_id")
 _ADDED_WITH_POLYGONS = ("origin_zone", "dest_zone")
+_SPELT_TIME = re.compile("(input_)+(depart_time|arrive_time|tracked_at)")
 
 
 @dataclass
@@ -54,6 +56,14 @@ class Landed:
         return {
             "classes": self.classes,
             "own_columns": self.own_columns,
+            "types": {
+                name: list(map(str, self.connection.sql(f"from {self.table(name)}").types))
+                for name in ("trips", "points")
+            },
+            "spelt_times": {
+                name: list(filter(_SPELT_TIME.fullmatch, columns))
+                for name, columns in self.own_columns.items()
+            },
             "has_polygons": self._has_polygons(),
             "has_offsets": self.has("trips", "depart_time_offset is not null")
             or self.has("points"),
