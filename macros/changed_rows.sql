@@ -1,29 +1,38 @@
 {# The two largest marts repeat the input's rows. When few people have changed, the gate replaces
    only theirs. int_silic__published says what the marts hold, and is written with them. #}
 
-{# Update int_silic__published. If the marts can be patched, fill silic_changed and return true. #}
-{% macro silic_find_changed_people(marts) %}
-    {%- set published = this.incorporate(path={'identifier': 'int_silic__published'}) -%}
-    {%- set is_whole = silic.silic_runs_every_stage() -%}
-    {#- The facts shape the marts' columns. A build of some models vouches for nobody. -#}
-    {%- set current -%}
-        select person_id, {{ silic.silic_digest(['fingerprint', 'facts']) }} as digest
-        from {{ ref('int_silic__done') }} cross join {{ ref('stg_silic__settings') }}
-        where {{ is_whole }}
-    {%- endset -%}
-    {%- set can = namespace(patch=is_whole and not flags.FULL_REFRESH and silic.silic_existing(published.identifier)) -%}
-    {%- for mart in marts if not silic.silic_existing(mart.alias, mart) -%}
-        {%- set can.patch = false -%}
+{# What each person's rows in these marts should be. The facts shape the columns. With the last
+   build's record and the row counts, marts that anything else has written match nobody. #}
+{% macro silic_people_to_publish(marts) %}
+    {%- set seals = ['(select string_agg(cast(last as text)) from ' ~ silic.silic_mart('silic_build') ~ ' as last)'] -%}
+    {%- for mart in marts -%}
+        {%- do seals.append('(select count(*) from ' ~ mart.relation_name ~ ')') -%}
     {%- endfor -%}
-    {%- if can.patch -%}
-        {%- set can.patch = run_query(
-            'create or replace temporary table silic_changed as select person_id from ' ~ published
-            ~ ' as old full join (' ~ current ~ ') as new using (person_id) where old.digest is distinct from new.digest; '
-            ~ 'select 2 * count(*) < (select count(*) from ' ~ published ~ ') from silic_changed'
-        )[0][0] -%}
+    select person_id, {{ silic.silic_digest(['fingerprint', 'seal']) }} as digest
+    from {{ ref('int_silic__done') }}
+    cross join (select hash(concat_ws(' ', facts, {{ seals | join(', ') }})) as seal from {{ ref('stg_silic__settings') }})
+    -- A build of some models vouches for nobody.
+    where {{ silic.silic_runs_every_stage() }}
+{% endmacro %}
+
+
+{# Whether the marts can be patched. If so, the table silic_changed lists the people. #}
+{% macro silic_find_changed_people(marts) %}
+    {%- set published = silic.silic_existing('int_silic__published') -%}
+    {%- for mart in marts + [graph.nodes['model.silic.silic_build']] if not silic.silic_existing(mart.alias, mart) -%}
+        {{- return(false) -}}
+    {%- endfor -%}
+    {%- if not published or flags.FULL_REFRESH -%}
+        {{- return(false) -}}
     {%- endif -%}
-    {%- do run_query('create or replace table ' ~ published ~ ' as ' ~ current) -%}
-    {{- return(can.patch) -}}
+    {%- set is_few -%}
+        create or replace temporary table silic_changed as
+        select person_id
+        from {{ published }} as old full join ({{ silic.silic_people_to_publish(marts) }}) as new using (person_id)
+        where old.digest is distinct from new.digest;
+        select 2 * count(*) < (select count(*) from {{ published }}) from silic_changed
+    {%- endset -%}
+    {{- return(run_query(is_few)[0][0]) -}}
 {% endmacro %}
 
 

@@ -27,17 +27,18 @@
 {% endmacro %}
 
 
-{% macro silic_withdraw_stale_people() %}
+{% macro silic_withdraw_stale_people(people) %}
     {%- set done = silic.silic_existing('int_silic__done') -%}
     {%- if done and target.type == 'duckdb' -%}
-        delete from {{ done }} where person_id not in (select person_id from {{ this }} where not is_stale)
+        delete from {{ done }} where person_id not in (select person_id from {{ people }} where not is_stale)
     {%- endif -%}
 {% endmacro %}
 
 
 {# The condition that a person's rows are to be worked out. #}
 {% macro silic_is_stale(person_id) -%}
-    {%- if silic.silic_read('int_silic__people', '1', 'where not is_stale limit 1') -%}
+    {%- do ref('int_silic__people') -%}
+    {%- if silic.silic_record() and silic.silic_read('int_silic__people', '1', 'where not is_stale limit 1') -%}
         {{ person_id }} in (select person_id from {{ ref('int_silic__people') }} where is_stale)
     {%- else -%}
         true
@@ -54,6 +55,10 @@
         delete from {{ table }}
         where person_id is null or person_id not in (select person_id from {{ people }} where not is_stale)
     {%- endset -%}
+    {#- Without int_silic__people, nothing has yet said that these people's rows will change. -#}
+    {%- if 'model.silic.int_silic__people' not in selected_resources -%}
+        {%- do run_query(silic.silic_withdraw_stale_people(people) | trim or 'select 1') -%}
+    {%- endif -%}
 
     {%- if has_stale or not keeps_some or model.config.meta.get('has_rows_of_nobody') -%}
         {%- set fresh = table.incorporate(path={'identifier': table.identifier ~ '__dbt_tmp'}) -%}

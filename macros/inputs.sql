@@ -16,8 +16,9 @@
 {% macro silic_record() %}
     {%- set key, memo = ref('stg_silic__settings') | string, silic.silic_memo() -%}
     {%- if key not in memo -%}
-        {%- for settings, facts in silic.silic_read('stg_silic__settings', 'settings, facts') -%}
-            {%- do memo.update({key: {'settings': fromjson(settings), 'facts': fromjson(facts)} }) -%}
+        {#- The table of format 1 has no facts. -#}
+        {%- for row in silic.silic_read('stg_silic__settings', '*') if 'facts' in row.keys() -%}
+            {%- do memo.update({key: {'settings': fromjson(row['settings']), 'facts': fromjson(row['facts'])} }) -%}
         {%- endfor -%}
     {%- endif -%}
     {{- return(memo.get(key)) -}}

@@ -19,6 +19,10 @@
             {%- endfor -%}
         {%- endfor -%}
         {%- if marts -%}
+            {%- do run_query(
+                'create or replace table ' ~ this.incorporate(path={'identifier': 'int_silic__published'})
+                ~ ' as ' ~ silic.silic_people_to_publish(by_person)
+            ) -%}
             {%- do silic.silic_record_run(this, 'select * from ' ~ silic.silic_mart('silic_build')) -%}
         {%- endif -%}
     {%- endif -%}
@@ -28,6 +32,9 @@
 {# The gate has written the mart. What is left is whatever a user has configured for it. #}
 {% materialization silic_mart, adapter='duckdb' %}
     {%- set relation = this.incorporate(type=model.config.meta.get('kind', 'table')) -%}
+    {%- if 'model.silic.int_silic__gate' not in selected_resources and not load_cached_relation(this) -%}
+        {{- exceptions.raise_compiler_error('The marts are written together. Select +' ~ model.name ~ '.') -}}
+    {%- endif -%}
     {% do store_raw_result('main', message='by the gate', code='OK', rows_affected=none) %}
     {{ run_hooks(post_hooks) }}
     {% do persist_docs(relation, model) %}

@@ -43,12 +43,14 @@
             ) -%}
         {%- endif -%}
         {%- set cells = run_query(
-            'select count(*), count(case when suppressed then 1 end) from (select suppressed from '
-            ~ prefix ~ '.zone_demographics union all select suppressed from ' ~ prefix ~ '.travel_by_group)'
+            'select count(*), count(case when suppressed then 1 end), '
+            ~ 'count(case when suppressed then zone_id end) * 2 > count(*) and not bool_and(suppressed) '
+            ~ 'from (select zone_id, suppressed from ' ~ prefix ~ '.zone_demographics '
+            ~ 'union all select zone_id, suppressed from ' ~ prefix ~ '.travel_by_group)'
         ).rows[0] -%}
         {%- do lines.extend([
             'Cells     {:,} by zone and group, of which {:,} are hidden to protect groups under 11 people'.format(*cells)
-                ~ ('; pool zones with silic_report_zone' if settings.zones and cells[1] * 2 > cells[0] else ''),
+                ~ ('; pool small zones by naming a coarser column of silic_zones in silic_report_zone' if cells[2] else ''),
             'Model     ' ~ build['model_version'] ~ '. Predictions are uncertain: sum the probabilities, do not count the classes.',
             'Tables    trips_enriched, person_attributes, zone_demographics, travel_by_group, input_problems and more,',
             '          in ' ~ (target.path ~ ', schema ' ~ result.node.schema if target.type == 'duckdb' else settings.spark_warehouse ~ '/tables, as Parquet'),

@@ -2,7 +2,7 @@ models:
   - name: int_silic__people
     description: A row per person in trips, points or persons, with what was stated about them.
     config:
-      post_hook: "{{ silic.silic_withdraw_stale_people() }}"
+      post_hook: "{{ silic.silic_withdraw_stale_people(this) }}"
     columns:
       - name: fingerprint
         description: >

@@ -68,12 +68,13 @@ def main() -> None:
 
 
 @main.command()
+@click.option("--full-refresh", is_flag=True, help="Keep nothing from the last build.")
 @_setting_flags()
-def run(**flags: Any) -> None:
+def run(full_refresh: bool, **flags: Any) -> None:
     """Enrich trips or points, with dbt build. With no input, run the synthetic demo."""
     from silic.warehouse.build import build
 
-    click.echo(build(_settings(flags), _report))
+    click.echo(build(_settings(flags), _report, full_refresh=full_refresh))
 
 
 @main.command()

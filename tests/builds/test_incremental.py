@@ -110,29 +110,43 @@ def test_kill_9_leaves_whole_marts_and_the_next_build_mends_the_rest(loads, nigh
     assert os.listdir(tmp_path) == ["out.duckdb"]  # noqa: PTH208
 
 
-def test_a_respelt_time_and_a_retyped_column_reach_the_enriched_trips(loads, tmp_path):
-    def build_with(spelling, kind):
+def test_changes_that_no_person_stage_reads_reach_the_enriched_trips(loads, tmp_path):
+    def build_with(spelling, wave):
+        is_first = f"{NUMBER} = 1"
         duckdb.sql(f"""
             select
-                * replace (depart_time || if({NUMBER} = 1, '{spelling}', '-08:00') as depart_time),
-                7::{kind} as wave
+                * replace (depart_time || if({is_first}, '{spelling}', '-08:00') as depart_time),
+                if({NUMBER} = 2, {wave}, 0) as wave
             from '{loads[0]}/trips.parquet'
         """).to_parquet(trips)
         build(Settings(trips=trips, timezone="America/Los_Angeles", database=database))
-        rows = "select distinct input_depart_time[20:], typeof(wave) from trips_enriched"
-        return sorted(query(database, rows))
+        return query(
+            database,
+            "select min(input_depart_time[20:]), min(wave), typeof(min(wave)) from trips_enriched",
+        )
 
     trips, database = str(tmp_path / "trips.parquet"), str(tmp_path / "out.duckdb")
-    assert build_with("-08:00", "int") == [("-08:00", "INTEGER")]
-    assert build_with("-0800", "int") == [("-0800", "INTEGER"), ("-08:00", "INTEGER")]
-    assert build_with("-0800", "bigint") == [("-0800", "BIGINT"), ("-08:00", "BIGINT")]
+    assert build_with("-08:00", "0::decimal(38, 0)") == [("-08:00", 0, "DECIMAL(38,0)")]
+    assert build_with("-0800", "-1::decimal(38, 0)") == [("-0800", -1, "DECIMAL(38,0)")]
+    assert build_with("-0800", "-1::decimal(30, 0)") == [("-0800", -1, "DECIMAL(30,0)")]
 
 
-def test_a_build_of_some_models_vouches_for_nobody(loads, nightly, tmp_path):
+def test_a_mart_that_somebody_cut_is_written_again(loads, nightly, tmp_path):
+    with duckdb.connect(shutil.copy(nightly, tmp_path)) as connection:
+        connection.execute("delete from silic_trip_rows where person_id = 'synth1'")
+    build(settings(tmp_path, loads[-1]))
+    assert marts(tmp_path / "out.duckdb") == marts(nightly)
+    assert "changed" not in build(settings(tmp_path, loads[-1]), full_refresh=True)
+
+
+@pytest.mark.parametrize(
+    "some", [["+int_silic__days", "int_silic__done"], ["+stg_silic__trips", "int_silic__legs"]]
+)
+def test_a_build_of_some_models_vouches_for_nobody_it_touched(loads, nightly, tmp_path, some):
     shutil.copy(nightly, tmp_path)
-    some = ["+int_silic__days", "int_silic__done"]
     build(settings(tmp_path, loads[2]), select=some)
-    assert "3 new or changed" in build(settings(tmp_path, loads[2]))
+    assert "3 new or changed" in build(settings(tmp_path, loads[-1]))
+    assert marts(tmp_path / "out.duckdb") == marts(nightly)
 
 
 def test_a_locked_database_gets_a_message(nightly, tmp_path):

@@ -69,6 +69,8 @@ class _Loader(loader.DbtLoader):
         [project] = super()._load_projects()
         package = project.packages["silic"]
         package.on_run_end.clear()
+        # Under SQLMesh no macro reads `graph`, and a copy in each model takes a minute to store.
+        vars(project.context.manifest)["flat_graph"] = {}
         stamp = code_digest() + json.dumps(self.config.variables)
         for name, model in list(package.models.items()):
             # SQLMesh itself publishes all or nothing, and rebuilds a model whole.

@@ -1,5 +1,7 @@
 """The query that types an input's columns, notes what it cannot read, and keys each row."""
 
+import re
+
 from duckdb import DuckDBPyRelation
 
 from silic.errors import SilicError
@@ -30,6 +32,10 @@ _TYPES: dict[Kind, str] = {
     "flag": "boolean",
     "polygon": "blob",
 }
+# DuckDB gives one hash to a wide 0 and -1, and to a null list and an empty one.
+_HASHES_WELL = re.compile(
+    r"VARCHAR|BLOB|BOOLEAN|FLOAT|DOUBLE|DATE|TIME[A-Z_ ]*|U?(TINY|SMALL|BIG)?INT(EGER)?"
+)
 # The steps of the query name their columns so.
 _WORKING = ("_clock_", "_shift_", "_offset_", "_local_")
 
@@ -44,7 +50,7 @@ def is_reserved(contract: Contract, name: str) -> bool:
 
 
 def empty_query(contract: Contract) -> str:
-    return _select(contract, {}, {}, [], "(select 1 where false)")
+    return _select(contract, {}, {}, {}, "(select 1 where false)")
 
 
 def typed_query(
@@ -55,7 +61,7 @@ def typed_query(
     types.pop(SHARES_DATE, None)
     shown = _survey(rows, contract, types)
     values, faults, spellings = {}, {}, {}
-    digested = list(types)
+    digested = dict(types)
     for name, sql_type in types.items():
         column, kind = identifier(name), contract.columns.get(name)
         if kind and can_be_unreadable(kind):
@@ -84,8 +90,8 @@ def typed_query(
                     faults[name] = is_answer(column)
                     if contract.family == "zone_shares":
                         # Two bands of one class with equal shares are no repeated row.
-                        digested.append(free_name(name, {n.lower() for n in types}))
-                        values[digested[-1]] = column
+                        written = free_name(name, {n.lower() for n in types})
+                        values[written], digested[written] = column, sql_type
                 case "unit":
                     values[name] = read_unit(column)
                 case "polygon":
@@ -127,11 +133,16 @@ def _survey(rows: DuckDBPyRelation, contract: Contract, types: dict[str, str]) -
 
 
 def _select(
-    contract: Contract, values: dict[str, str], faults: dict[str, str], given: list[str], rows: str
+    contract: Contract,
+    values: dict[str, str],
+    faults: dict[str, str],
+    given: dict[str, str],
+    rows: str,
 ) -> str:
     """The inner part reads each value once, under a name of our own.
 
-    `faults` has, for each column that can be unreadable, whether a null there is a fault.
+    `faults` has, for each column that can be unreadable, whether a null there is a fault. `given`
+    has the types of the user's columns.
     """
     absent = {
         name: "'adults'" if kind == "unit" else f"null::{_TYPES.get(kind, 'varchar')}"
@@ -155,7 +166,9 @@ def _select(
     columns = [f"{value} as {identifier(name)}" for name, value in read.items()]
     # Neither the order of the columns nor the spelling of other rows changes a digest.
     digested = [read[name] for name in (*contract.columns, *offsets)]
-    digested += [f"{literal(n)}, {read[n]}" for n in sorted(given) if n not in contract.columns]
+    for name in sorted(given.keys() - contract.columns.keys()):
+        is_plain = _HASHES_WELL.fullmatch(given[name])
+        digested += [literal(name), read[name] if is_plain else f"cast({read[name]} as varchar)"]
     contents = ", ".join([*digested, "unreadable"])
     return f"""
         select {", ".join(columns)}, unreadable,

@@ -22,28 +22,33 @@ from silic.warehouse.parsing import parsed_project
 
 
 def build(
-    settings: Settings, report: Callable[[str], object] = lambda _: None, select: Sequence[str] = ()
+    settings: Settings,
+    report: Callable[[str], object] = lambda _: None,
+    select: Sequence[str] = (),
+    full_refresh: bool = False,
 ) -> str:
     """Build the marts and return the closing summary, or build only a dbt selection.
 
     `report` hears of each step as it starts.
     """
+    flags = ["--indirect-selection", "cautious", "--select", *select] if select else []
+    flags += ["--full-refresh"] * full_refresh
     if settings.engine == "duckdb":
         check_database(settings.database)
         # Beside the database, so that the next build clears it up if this one is killed.
         scratch = Path(f"{settings.database}.silic-dbt").expanduser().absolute()
         try:
-            return _run_dbt(settings, report, select, str(scratch))
+            return _run_dbt(settings, report, flags, str(scratch))
         finally:
             shutil.rmtree(scratch, ignore_errors=True)
     from silic.engines.spark_launcher import running_spark
 
     with running_spark(settings) as folder:
-        return _run_dbt(settings, report, select, str(folder / "dbt"))
+        return _run_dbt(settings, report, flags, str(folder / "dbt"))
 
 
 def _run_dbt(
-    settings: Settings, report: Callable[[str], object], select: Sequence[str], scratch: str
+    settings: Settings, report: Callable[[str], object], flags: list[str], scratch: str
 ) -> str:
     variables = {f"silic_{k}": v for k, v in settings.model_dump(exclude_unset=True).items()}
     variables["silic_database"] = settings.database
@@ -55,10 +60,7 @@ def _run_dbt(
         elif event.info.name == "LogStartLine" and "step" in event.data.node_info.meta:
             report(event.data.node_info.meta["step"])
 
-    with (
-        _own_dbt(),
-        _interruptible(),
-    ):
+    with _own_dbt(), _interruptible():
         options = [
             *("--project-dir", str(PROJECT), "--profiles-dir", str(PROJECT)),
             *("--target", "spark" if settings.engine == "spark" else "local"),
@@ -67,11 +69,7 @@ def _run_dbt(
             *("--vars", json.dumps(variables, ensure_ascii=False)),
         ]
         outcome = dbtRunner(parsed_project(settings, options), [listen]).invoke(
-            [
-                *("build", *options),
-                *("--exclude-resource-type", "unit_test"),
-                *(("--indirect-selection", "cautious", "--select", *select) if select else ()),
-            ]
+            ["build", *options, "--exclude-resource-type", "unit_test", *flags]
         )
     if not outcome.success:
         raise SilicError(_reason(outcome))
