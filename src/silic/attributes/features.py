@@ -20,7 +20,7 @@ from silic.irl.rewards import HOURLY_WEIGHTS
 Column = NDArray[np.float32]
 Features = dict[str, Column]
 
-_TIMES_OF_DAY = (0, 6, 9, 12, 15, 18, 21, N_HOURS)
+PARTS_OF_DAY = list(pairwise((0, 6, 9, 12, 15, 18, 21, N_HOURS)))
 _HOUSING_TYPES = ("detached", "attached", "apartment", "other")
 _HOUR = np.float32(3600)
 _METRES_IN_A_MILE = 1609.344
@@ -85,7 +85,7 @@ def _hours(days: pa.RecordBatch) -> Features:
     for code, activity in enumerate(ACTIVITIES):
         there = (codes == code).view(np.uint8)
         features[f"hours.{activity}"] = np.sqrt(there.sum(0, np.uint8), dtype=np.float32)
-        for start, end in pairwise(_TIMES_OF_DAY):
+        for start, end in PARTS_OF_DAY:
             hours = there[start:end].sum(0, np.uint8)
             features[f"hours.{activity}_from_{start}"] = hours / np.float32(end - start)
     return features

@@ -16,13 +16,11 @@ from sklearn.model_selection import GroupKFold
 from sklearn.neural_network import MLPClassifier
 from sklearn.utils.parallel import Parallel, delayed
 
+from silic.arrays import Floats, Integers
 from silic.attributes.features import Features
 from silic.attributes.model import Classes
 from silic.attributes.network import Network, Scaling
 from silic.inputs.contract import CONTEXT
-
-Floats = NDArray[np.float64]
-Integers = NDArray[np.int64]
 
 N_FOLDS = 5
 N_UNITS = 16

@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, Field, FiniteFloat, ValidationError, model_validator
 
+from silic.arrays import Singles
 from silic.attributes.features import INFERRED_SHARE, IS_AT_HOME, Features
-from silic.attributes.network import Network, Singles
+from silic.attributes.network import Network
 from silic.errors import SilicError
 from silic.irl.rewards import Reward, hourly_reward
 from silic.panel.refinement import Refinement

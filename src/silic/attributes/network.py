@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, Field, FiniteFloat, model_validator
 
+from silic.arrays import Singles
 from silic.attributes.features import Features
 from silic.compiled import entry_point, on_all_cores
 
-Singles = NDArray[np.float32]
 # A value far outside the training data counts as no more than this many standard deviations.
 _CLIP = 4.0
 

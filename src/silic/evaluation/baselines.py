@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from silic.panel.people import Floats, Integers
+from silic.arrays import Floats, Integers
 
 LEARNERS = ("svm", "xgboost", "catboost")
 TOP_PERCENT = 40

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from silic.arrays import Flags, Floats, Integers
 from silic.evaluation import baselines
 from silic.evaluation.methods import METHODS
 from silic.evaluation.metrics import metrics, score
@@ -18,7 +19,7 @@ from silic.evaluation.rows import (
     published,
     row,
 )
-from silic.panel.people import Flags, Floats, Integers, household_folds
+from silic.panel.people import household_folds
 
 # The attribute of each of the paper's curves, and the percentages of features along it.
 FIGURES = {3: "gender", 4: "age_band"}

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from silic.panel.people import Floats, Integers
+from silic.arrays import Floats, Integers
 
 CLASS_METRICS = ("precision", "recall", "f1")
 N_BINS = 10

@@ -11,9 +11,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from silic.arrays import Floats
 from silic.evaluation.metrics import Key, Score, bootstrap
 from silic.inputs.contract import CONTEXT
-from silic.panel.people import Floats
 
 FIVE_FOLDS, PAPER_SPLIT = "five_folds", "paper_split"
 FEATURE_SELECTION, REWARD_ABLATION = "feature_selection", "reward_ablation"

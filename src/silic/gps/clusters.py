@@ -4,7 +4,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from silic.gps.earth import Floats, Integers
+from silic.arrays import Floats, Integers
 from silic.gps.stays import SAME_PLACE_M
 
 # At this width, everything within reach of a point is in the eight cells around it.

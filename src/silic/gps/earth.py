@@ -5,8 +5,7 @@ from numba import njit
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
-Integers = NDArray[np.int64]
+from silic.arrays import Floats
 
 RADIUS_M = 6_371_008.8
 METRES_PER_DEGREE = RADIUS_M * np.pi / 180

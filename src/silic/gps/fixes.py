@@ -6,7 +6,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from silic.gps.earth import HOUR, Floats, Integers, squared_metres
+from silic.arrays import Floats, Integers
+from silic.gps.earth import HOUR, squared_metres
 
 FAULTS = ("jump", "conflicting_fix")
 _JUMP, _CONFLICT = 1, 2  # 0 is a good fix

@@ -8,7 +8,8 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import ArrayLike
 
-from silic.gps.earth import RADIUS_M, Floats, is_on_earth, to_space
+from silic.arrays import Floats
+from silic.gps.earth import RADIUS_M, is_on_earth, to_space
 
 _POINTS_AT_A_TIME = 100_000
 

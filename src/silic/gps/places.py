@@ -8,9 +8,10 @@ import pyarrow.compute as pc
 from numba import njit
 from numpy.typing import NDArray
 
+from silic.arrays import Floats, Integers
 from silic.compiled import entry_point, on_all_cores
 from silic.gps.clusters import cluster
-from silic.gps.earth import DAY, HOUR, Floats, Integers, is_on_earth, to_degrees, to_space
+from silic.gps.earth import DAY, HOUR, is_on_earth, to_degrees, to_space
 
 _DEAD_OF_NIGHT = 3 * HOUR
 _NIGHTFALL, _NIGHT_S = 22 * HOUR, 8 * HOUR

@@ -6,15 +6,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from silic.gps.earth import (
-    DAY,
-    HOUR,
-    Integers,
-    slowest_seconds,
-    squared_metres,
-    usual_seconds,
-    wrap,
-)
+from silic.arrays import Integers
+from silic.gps.earth import DAY, HOUR, slowest_seconds, squared_metres, usual_seconds, wrap
 from silic.gps.fixes import MAX_ACCURACY_M, Trace
 
 ARRIVALS = ("tracked", "sparse", "unknown", "first")

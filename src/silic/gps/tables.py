@@ -8,9 +8,10 @@ import pyarrow.compute as pc
 from numba import njit
 from numpy.typing import NDArray
 
+from silic.arrays import Floats, Integers
 from silic.compiled import entry_point, on_all_cores
 from silic.errors import SilicError
-from silic.gps.earth import Floats, Integers, is_on_earth
+from silic.gps.earth import is_on_earth
 from silic.gps.fixes import MAX_ACCURACY_M, Fixes
 from silic.gps.traces import scan
 

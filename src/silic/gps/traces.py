@@ -6,9 +6,9 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from silic.arrays import Integers
 from silic.compiled import entry_point, on_all_cores
 from silic.gps.coverage import COVERED_DAY, cover
-from silic.gps.earth import Integers
 from silic.gps.fixes import FAULTS, Fixes, clean, new_trace
 from silic.gps.stays import ARRIVALS, STAY, Stays, detect
 

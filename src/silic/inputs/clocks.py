@@ -6,11 +6,9 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
-from numpy.typing import NDArray
 
+from silic.arrays import Integers
 from silic.inputs.workspace import Workspace
-
-Integers = NDArray[np.int64]
 
 # How a clock is meant. The last two differ in the hour that autumn repeats.
 AS_UTC, AS_EARLIER, AS_LATER = range(3)

@@ -119,7 +119,6 @@ ZONE_SHARES = Contract(
     {"unit": "unit"},
     "zone_shares",
 )
-BUILD_INPUTS = (TRIPS, PERSONS, ZONES)
 
 
 def labels_contract(classes: Mapping[str, Sequence[str]]) -> Contract:

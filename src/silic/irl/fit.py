@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from silic.arrays import Floats, Integers
 from silic.compiled import entry_point, on_all_cores
 from silic.irl.diaries import Diaries
 from silic.irl.kernel import new_group, run_pass
@@ -13,9 +14,6 @@ from silic.irl.mdp import N_ACTIVITIES, N_CHOICES, N_DECISIONS
 from silic.irl.observed import N_FULL_STATES, clear, divergence, observe
 from silic.irl.optimiser import ITERATIONS, LARGEST_SLOPE, TOLERANCE, minimise, new_search
 from silic.irl.rewards import Reward, hourly_reward
-
-Floats = NDArray[np.float64]
-Integers = NDArray[np.int64]
 
 
 class Fit(NamedTuple):

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from silic.arrays import Floats, Integers
 from silic.compiled import entry_point
 from silic.irl.diaries import Diaries
-from silic.irl.fit import Fit, Floats, Integers, fit_rewards
+from silic.irl.fit import Fit, fit_rewards
 from silic.irl.mdp import N_HOURS
 from silic.irl.rewards import PAPER_WEIGHTS, paper_reward
 from silic.irl.visits import Visitation, visitation

@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from silic.arrays import Floats, Integers
 from silic.compiled import entry_point
 from silic.irl.diaries import Diaries
-from silic.irl.fit import Floats, Integers, evaluate_rewards
+from silic.irl.fit import evaluate_rewards
 from silic.irl.kernel import new_group
 from silic.irl.mdp import N_ACTIVITIES, N_DECISIONS, N_HOURS, move
 from silic.irl.observed import clear, observe

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from silic.irl.fit import Fit, Floats, Integers
+from silic.arrays import Floats, Integers
+from silic.irl.fit import Fit
 from silic.irl.guided import PEOPLE_AT_ONCE, Mismatches, fit_paper_reward, worst_mismatches
 from silic.irl.mdp import ACTIVITIES
 from silic.irl.rewards import PAPER_WEIGHTS, Reward

@@ -1,6 +1,6 @@
 """Everything about a person that a prompt may hold: rounded numbers, and words of our own."""
 
-from itertools import groupby, pairwise
+from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from silic.attributes.features import PARTS_OF_DAY
 from silic.irl.diaries import Diaries, read_days
 from silic.irl.fit import fit_rewards
 from silic.irl.mdp import ACTIVITIES, N_ACTIVITIES, N_HOURS
@@ -30,7 +31,6 @@ _CONTEXT = {
     "recreational_share": "share of land that is recreational",
     "housing_type": "type of home",
 }
-_PERIODS = list(pairwise((0, 6, 9, 12, 15, 18, 21, N_HOURS)))
 
 
 class Day(NamedTuple):
@@ -85,7 +85,7 @@ class Subjects:
         own = self.diaries.take(np.array([person]))
         hours = visitation(own, prior, theta[None]).fitted[0].sum(axis=2) * N_HOURS
         fitted_day = []
-        for start, end in _PERIODS:
+        for start, end in PARTS_OF_DAY:
             period = f"{start:02}:00 to {end:02}:00"
             for name in (*ACTIVITIES, "travel"):
                 total = sum(shifts[f"{name}_at_{hour}"] for hour in range(start, end))

@@ -3,9 +3,9 @@
 import numpy as np
 from pydantic import BaseModel, FiniteFloat
 
-from silic.panel.inputs import MIN_PEOPLE
-from silic.panel.people import Floats, Integers
+from silic.arrays import Floats, Integers
 from silic.panel.softmax import Problem, centred_log, fit_softmax, linear_logits, softmax
+from silic.privacy import MIN_PEOPLE
 
 # The answers must explain the model's errors by this many standard errors, or they are not used.
 MIN_Z = 2.5

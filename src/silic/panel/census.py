@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from silic.arrays import Floats, Integers
 from silic.errors import SilicError
-from silic.panel.people import Floats, Integers
 from silic.panel.softmax import softmax
 
 # Weighted means of NUMADLT by HHFAMINC in the 2022 NHTS household file.

@@ -6,10 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, FiniteFloat
 
+from silic.arrays import Floats, Integers
 from silic.panel.census import zone_prior
-from silic.panel.inputs import MIN_PEOPLE, prior_sigma
-from silic.panel.people import Floats, Integers, People
+from silic.panel.inputs import prior_sigma
+from silic.panel.people import People
 from silic.panel.softmax import Problem, centred_log, fit_softmax, linear_logits
+from silic.privacy import MIN_PEOPLE
 
 # Prior widths: of the class mix, of a separate survey's difference in it, and of the slopes.
 MIX_SIGMA = 0.3

@@ -8,9 +8,8 @@ from silic.attributes.network import Scaling
 from silic.inputs.contract import CONTEXT
 from silic.panel.people import People
 from silic.panel.softmax import centred_log
+from silic.privacy import MIN_PEOPLE
 
-# No mean, spread or feature's weight is saved from fewer people.
-MIN_PEOPLE = 11
 # Names that start so are missing without household ids.
 HOUSEHOLD = ("household.", "others.", "gap.")
 # Prior widths of a logit's change for one standard deviation, by the start of a feature's name.

@@ -6,13 +6,12 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from silic.arrays import Singles
 from silic.attributes.features import Features, day_features
 from silic.compiled import entry_point
 from silic.inputs.contract import CONTEXT
 from silic.irl.diaries import read_days
 from silic.irl.mdp import ACTIVITIES, N_ACTIVITIES
-
-Singles = NDArray[np.float32]
 
 # Groups of features that are the same on each of a person's days.
 _PERSONAL = ("reward.", *(f"{name}." for name in CONTEXT))

@@ -7,13 +7,14 @@ from typing import Self
 import numpy as np
 from pydantic import BaseModel, FiniteFloat, model_validator
 
+from silic.arrays import Flags, Floats, Integers
 from silic.attributes.network import Scaling
 from silic.compiled import map_on_all_cores
 from silic.panel.blending import Blend, fit_blend
 from silic.panel.census import apply_prior
 from silic.panel.heads import Evidence, Head, fit_head
 from silic.panel.inputs import HOUSEHOLD, choose_scaling, gather_features, standardised
-from silic.panel.people import N_FOLDS, Flags, Floats, Integers, People, household_folds
+from silic.panel.people import N_FOLDS, People, household_folds
 from silic.panel.softmax import one_blas_thread, softmax
 
 # It bounds the memory of a prediction.

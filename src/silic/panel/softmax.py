@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from silic.panel.people import Floats, Integers
+from silic.arrays import Floats, Integers
 
 N_ROUNDS = 2
 # The prior width of the logarithm of the inputs' common scale.

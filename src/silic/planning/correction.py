@@ -10,17 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from silic.arrays import Flags, Floats, Integers
 from silic.planning.moments import household_moments, outer_moments
-from silic.planning.population import (
-    MIN_PEOPLE,
-    Flags,
-    Floats,
-    Integers,
-    Population,
-    divide,
-    household_starts,
-)
+from silic.planning.population import Population, divide, household_starts
 from silic.planning.travel import Travel
+from silic.privacy import MIN_PEOPLE
 
 _ZONES_AT_ONCE = 128
 _RAKING_ROUNDS = 20

@@ -13,9 +13,10 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from silic.arrays import Flags, Floats, Integers
 from silic.planning import intervals
 from silic.planning.correction import Corrector, Sums
-from silic.planning.population import Flags, Floats, Integers, Population
+from silic.planning.population import Population
 from silic.planning.suppression import hidden_cells
 from silic.planning.travel import DAYS, TRIPS, Column, Travel, no_travel, read_travel
 

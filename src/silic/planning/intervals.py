@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from silic.arrays import Floats, Integers
 from silic.planning.correction import Sums
 from silic.planning.moments import OWN, SQUARED, VERSUS_WITH, WITH_VERSUS, with_column
-from silic.planning.population import Floats, Integers, divide
+from silic.planning.population import divide
 
 _Z = 1.959964
 
@@ -21,7 +22,6 @@ class Interval(NamedTuple):
 
 
 def total(sums: Sums) -> Interval:
-
     squares = sums.moments[:, OWN, :, SQUARED]
     variance = squares - sums.totals**2 / sums.n_households[:, None, None]
     return _interval(sums, sums.totals, variance, 0, np.inf)

@@ -8,7 +8,8 @@ TRIPS. They come from matrix products, since a[h, c, k] itself would be billions
 
 import numpy as np
 
-from silic.planning.population import Floats, Integers, household_starts
+from silic.arrays import Floats, Integers
+from silic.planning.population import household_starts
 from silic.planning.travel import DAYS, TRIPS
 
 OWN, WITH_VERSUS, VERSUS_WITH = range(3)

@@ -6,15 +6,12 @@ from itertools import pairwise
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
-Integers = NDArray[np.int64]
-Flags = NDArray[np.bool_]
+from silic.arrays import Flags, Floats, Integers
+from silic.privacy import MIN_PEOPLE
 
 # With fewer labelled households, their residuals add more error than they remove.
 MIN_HOUSEHOLDS = 50
-MIN_PEOPLE = 11
 NO_ZONE = "(none)"
 _BLOCK = 1024
 

@@ -11,7 +11,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from silic.planning.population import MIN_PEOPLE, Flags, Floats
+from silic.arrays import Flags, Floats
+from silic.privacy import MIN_PEOPLE
 
 Families = Sequence[tuple[int, list[int]]]
 

@@ -8,7 +8,9 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from silic.planning.population import MIN_PEOPLE, Floats, Population, divide
+from silic.arrays import Floats
+from silic.planning.population import Population, divide
+from silic.privacy import MIN_PEOPLE
 
 PERIODS = {
     "am_peak": range(6, 9),

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from silic.arrays import Flags, Floats
 from silic.attributes.features import Features
-from silic.purposes.visits import DAY, HOME, HOUR, Flags, Floats, Visits
+from silic.purposes.visits import DAY, HOME, HOUR, Visits
 
 # Features that can be missing, whose absence is an input of its own.
 FLAGGED = (

@@ -11,11 +11,12 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 from sklearn.utils.parallel import Parallel, delayed
 
+from silic.arrays import Integers
 from silic.attributes.learning import choose_scaling, household_folds, rounded
 from silic.attributes.network import Network, Scaling
 from silic.purposes.features import FLAGGED, visit_features
 from silic.purposes.model import PurposeModel
-from silic.purposes.visits import HOME, PURPOSES, UNKNOWN, Integers, Visits, purpose_codes
+from silic.purposes.visits import HOME, PURPOSES, UNKNOWN, Visits, purpose_codes
 
 N_UNITS = 24
 N_ITERATIONS = 150

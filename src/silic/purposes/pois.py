@@ -4,7 +4,8 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import ArrayLike
 
-from silic.purposes.visits import PURPOSES, UNKNOWN, Floats, purpose_codes
+from silic.arrays import Floats
+from silic.purposes.visits import PURPOSES, UNKNOWN, purpose_codes
 
 _EARTH_RADIUS_M = 6_371_000
 # The usual gap between where a phone stops and the point that stands for the place.

@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from silic.arrays import Flags, Floats, Integers
 from silic.evaluation.baselines import class_shares
 from silic.evaluation.metrics import N_BINS, score
-from silic.panel.people import Flags, Floats, Integers
-from silic.planning.population import MIN_HOUSEHOLDS, MIN_PEOPLE
+from silic.planning.population import MIN_HOUSEHOLDS
+from silic.privacy import MIN_PEOPLE
 from silic.report.facts import Measured
 
 # A frequency among fewer people is mostly noise.

@@ -5,7 +5,8 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from silic.planning.population import MIN_HOUSEHOLDS, MIN_PEOPLE
+from silic.planning.population import MIN_HOUSEHOLDS
+from silic.privacy import MIN_PEOPLE
 from silic.report import maps
 from silic.report.facts import Facts, Row
 from silic.report.verdicts import judge

@@ -15,7 +15,7 @@ from silic.inputs.quoting import identifier
 from silic.irl.diaries import Diaries
 from silic.irl.mdp import ACTIVITIES, N_HOURS
 from silic.irl.visits import visitation
-from silic.planning.population import MIN_PEOPLE
+from silic.privacy import MIN_PEOPLE
 from silic.report.facts import Activity, Count, Facts, Measured, Row
 from silic.report.measuring import measure, without_small
 

@@ -4,6 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from silic.arrays import Floats
 from silic.attributes.features import Features, day_features
 from silic.evaluation import rows as tables
 from silic.evaluation.experiments import evaluate
@@ -12,7 +13,7 @@ from silic.irl.guided import fit_paper_reward
 from silic.llm.cache import cache_path, open_cache
 from silic.llm.meter import Meter
 from silic.panel import refinement
-from silic.panel.people import Floats, People
+from silic.panel.people import People
 from silic.stages import Chances, from_lists, person_offsets
 from silic.warehouse.engine import Relation
 from silic.warehouse.interrupts import watch_for_ctrl_c

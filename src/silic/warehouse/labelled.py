@@ -6,8 +6,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from silic.arrays import Integers
 from silic.panel.census import households_to_adults
-from silic.panel.people import Integers, People, household_folds
+from silic.panel.people import People, household_folds
 from silic.panel.profiles import profile_people
 from silic.stages import Chances, from_lists, person_offsets, whole_people
 from silic.warehouse.engine import Relation

@@ -5,11 +5,12 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
+from silic.arrays import Flags
 from silic.attributes.model import Model
 from silic.errors import SilicError
 from silic.evaluation.rows import EVALUATION
 from silic.panel import census, refinement
-from silic.panel.people import Flags, People
+from silic.panel.people import People
 from silic.panel.profiles import profile_people
 from silic.planning import estimates
 from silic.settings import name_setting
