@@ -16,6 +16,7 @@ from silic.gps.fixes import MAX_ACCURACY_M, Fixes
 from silic.gps.traces import scan
 
 _REQUIRED = ("person_id", "tracked_at", "lat", "lon")
+_N_PARTS = 4
 
 Arrays = tuple[Integers, Floats, Floats]  # instant, lat, lon
 
@@ -84,7 +85,7 @@ def _offsets_if_ready(table: pa.Table) -> Integers | None:
         changes = pc.indices_nonzero(pc.not_equal(own[1:], own[:-1]))
         starts.append(changes.to_numpy().astype(np.int64) + rows.start + 1)
 
-    on_all_cores(find_starts, len(ids) - 1, len(ids) // 4 + 1)
+    on_all_cores(find_starts, len(ids) - 1, len(ids) // _N_PARTS + 1)
     offsets = np.unique(np.concatenate(starts))
     if len(ids.take(offsets[:-1]).unique()) < len(offsets) - 1:
         return None
@@ -115,24 +116,20 @@ def _is_usable(lat: Any, lon: Any) -> bool:
 
 def _tidy(table: pa.Table) -> tuple[pa.Array, Integers, Arrays]:
     """The people, their offsets, and their usable rows in time order."""
-    instant, lat, lon = _arrays(table)
     people, person = _number(table["person_id"])
-    rows, ends = _group(person, len(people), lat, lon)
+    ends, tidy = _group(person, len(people), _arrays(table))
     offsets = np.unique(ends)
-    tidy = np.empty(len(rows), np.int64), np.empty(len(rows)), np.empty(len(rows))
 
     def work(share: slice) -> None:
         own = offsets[share.start : share.stop + 1]
-        part = slice(own[0], own[-1])
-        times = instant.take(rows[part], out=tidy[0][part], mode="clip")
+        times = tidy[0][own[0] : own[-1]]
         is_early = np.concatenate([[False], times[1:] < times[:-1]])
         is_early[own[:-1] - own[0]] = False
         for number in np.flatnonzero(np.logical_or.reduceat(is_early, own[:-1] - own[0])):
             fixes = slice(own[number], own[number + 1])
             order = tidy[0][fixes].argsort()
-            tidy[0][fixes], rows[fixes] = tidy[0][fixes][order], rows[fixes][order]
-        lat.take(rows[part], out=tidy[1][part], mode="clip")
-        lon.take(rows[part], out=tidy[2][part], mode="clip")
+            for values in tidy:
+                values[fixes] = values[fixes].take(order)
 
     on_all_cores(work, len(offsets) - 1, len(offsets) // 64 + 1)
     return people.filter(np.diff(ends) > 0), offsets, tidy
@@ -145,25 +142,49 @@ def _number(ids: pa.ChunkedArray) -> tuple[pa.Array, NDArray[np.int32]]:
     def work(rows: slice) -> None:
         parts[rows.start] = ids[rows].dictionary_encode().chunks
 
-    on_all_cores(work, len(ids), len(ids) // 4 + 1)
+    on_all_cores(work, len(ids), len(ids) // _N_PARTS + 1)
     coded = pa.chunked_array([chunk for start in sorted(parts) for chunk in parts[start]])
     whole = coded.unify_dictionaries().combine_chunks()
     return whole.dictionary, whole.indices.to_numpy()
 
 
-@entry_point
-def _group(
-    person: NDArray[np.int32], n_people: int, lat: Floats, lon: Floats
-) -> tuple[Integers, Integers]:
+def _group(person: NDArray[np.int32], n_people: int, given: Arrays) -> tuple[Integers, Arrays]:
     """A counting sort. It keeps the given order, which is usually time order already."""
-    ends = np.zeros(n_people + 2, np.int64)
+    size = len(person) // _N_PARTS + 1
+    counts = np.zeros((_N_PARTS, n_people), np.int64)
+
+    def count(rows: slice) -> None:
+        _count(person[rows], given[1][rows], given[2][rows], counts[rows.start // size])
+
+    on_all_cores(count, len(person), size)
+    ends = np.concatenate([[0], counts.sum(axis=0).cumsum()])
+    starts = ends[:-1] + counts.cumsum(axis=0) - counts
+    tidy = np.empty(ends[-1], np.int64), np.empty(ends[-1]), np.empty(ends[-1])
+
+    def deal(rows: slice) -> None:
+        _deal(person[rows], *(values[rows] for values in given), starts[rows.start // size], tidy)
+
+    on_all_cores(deal, len(person), size)
+    return ends, tidy
+
+
+@entry_point
+def _count(person: NDArray[np.int32], lat: Floats, lon: Floats, counts: Integers) -> None:
     for row in range(len(person)):
-        ends[person[row] + 2] += _is_usable(lat[row], lon[row])
-    for number in range(n_people + 1):
-        ends[number + 1] += ends[number]
-    rows = np.empty(ends[-1], np.int64)
+        counts[person[row]] += _is_usable(lat[row], lon[row])
+
+
+@entry_point
+def _deal(
+    person: NDArray[np.int32],
+    instant: Integers,
+    lat: Floats,
+    lon: Floats,
+    next_row: Integers,
+    tidy: Arrays,
+) -> None:
     for row in range(len(person)):
         if _is_usable(lat[row], lon[row]):
-            rows[ends[person[row] + 1]] = row
-            ends[person[row] + 1] += 1
-    return rows, ends[:-1]
+            at = next_row[person[row]]
+            tidy[0][at], tidy[1][at], tidy[2][at] = instant[row], lat[row], lon[row]
+            next_row[person[row]] += 1
