@@ -1,6 +1,6 @@
 """Time stay detection against fastmob, on the same points in memory and the same cores.
 
-fastmob is no dependency of silic: docs/gps.md says how to install it.
+fastmob is no dependency of silic: docs/speed.md says how to install it.
 """
 
 import argparse

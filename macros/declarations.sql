@@ -1,15 +1,6 @@
-{# The attributes, each with its classes: name, probability column and position in the list. #}
+{# The attributes, each with a list of its classes: their `name` and probability `column`. #}
 {% macro silic_attributes() %}
-    {%- set attributes = {} -%}
-    {%- for attribute, classes in silic.silic_fact('classes').items() -%}
-        {%- for class in classes -%}
-            {%- do attributes.setdefault(attribute, []).append({
-                'name': class,
-                'column': modules.re.sub('\\W+', '_', ('p_' ~ attribute ~ '_' ~ class).replace('+', '_plus')) | lower,
-            }) -%}
-        {%- endfor -%}
-    {%- endfor -%}
-    {{- return(attributes) -}}
+    {{- return(silic.silic_fact('attributes')) -}}
 {% endmacro %}
 
 

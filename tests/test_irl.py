@@ -194,3 +194,11 @@ def test_days_that_would_be_read_out_of_bounds_are_refused(people):
 def test_a_prior_of_the_wrong_size_is_refused():
     with pytest.raises(ValueError, match="173 weights"):
         hourly_reward(np.zeros(31))
+
+
+def test_only_diaries_that_agree_on_every_day_are_one():
+    work, home = "000000001111111110000000", "0" * 24
+    people = [[work], [work, home], [home], [work], [home, work], [work, home]]
+    distinct, position = Diaries.from_text(people).distinct()
+    assert position.tolist() == [0, 1, 2, 0, 3, 1]
+    assert (distinct.take(position).days == Diaries.from_text(people).days).all()

@@ -155,8 +155,8 @@ def test_without_enough_labels_the_model_card_decides(changes, grade, auc):
     assert verdict.advice in render(facts)
 
 
-def test_the_figures_are_those_of_the_model_card():
-    card = (Path(__file__).parents[1] / "docs/model-card.md").read_text(encoding="utf-8")
+def test_the_figures_are_those_of_the_manual():
+    card = (Path(__file__).parents[1] / "docs/accuracy.md").read_text(encoding="utf-8")
     for aucs in SHIPPED_AUC.values():
         assert " | ".join(f"{auc:.3f}" for auc in aucs) in card
 

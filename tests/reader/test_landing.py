@@ -4,6 +4,7 @@ from datetime import datetime
 import pytest
 
 from silic.errors import SilicError
+from silic.inputs import landing
 from silic.inputs.contract import PERSONS
 
 HEADER = "person_id,depart_time,arrive_time,dest_purpose,distance_miles\n"
@@ -158,6 +159,13 @@ def test_repeated_rows_get_different_keys(read):
     rows = read(CLEAN + CLEAN.splitlines()[1] + "\n")
     assert [row["row_ordinal"] for row in rows] == [1, 2, 1]
     assert rows[0]["row_digest"] == rows[1]["row_digest"] != rows[2]["row_digest"]
+
+
+def test_repeats_are_found_when_the_digests_are_sorted_in_shares(read, monkeypatch):
+    monkeypatch.setattr(landing, "_DIGESTS_AT_ONCE", 10)
+    rows = read("person_id\n" + "".join(f"{n % 20}\n" for n in range(50)), contract=PERSONS)
+    keys = {(int(row["person_id"]), row["row_ordinal"]) for row in rows}
+    assert keys == {(n % 20, n // 20 + 1) for n in range(50)}
 
 
 def test_own_columns_pass_through_and_give_way_to_ours(read):

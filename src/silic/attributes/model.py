@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -26,6 +27,10 @@ WEEKEND_WEIGHT = 0.5
 # Each attribute's classes, in order.
 Classes = dict[str, list[str]]
 _SINCE_FORMAT_2 = {"class_shares", "inferred_weekday", "inferred_weekend", "purposes"}
+
+
+def probability_column(attribute: str, name: str) -> str:
+    return re.sub(r"\W+", "_", f"p_{attribute}_{name}".replace("+", "_plus")).lower()
 
 
 def _shipped_purposes() -> PurposeModel:

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from numba import njit
 from numpy.typing import NDArray
 
-from silic.arrays import Floats, Integers
+from silic.arrays import Floats, Integers, as_floats
 from silic.compiled import entry_point, on_all_cores
 from silic.gps.clusters import cluster
 from silic.gps.earth import DAY, HOUR, is_on_earth, to_degrees, to_space
@@ -56,8 +56,8 @@ def find_places(visits: pa.RecordBatch, offsets: Integers) -> Places:
     is_stated_home = pc.equal(visits["purpose"].cast(pa.string()), "home")
     evidence = _Evidence(
         to_space(*_coordinates(visits["lat"], visits["lon"])),
-        *_weigh(_floats(visits["arrival"]), _floats(visits["leaving"]), offsets),
-        np.isnan(_floats(visits["leaving"])),
+        *_weigh(as_floats(visits["arrival"]), as_floats(visits["leaving"]), offsets),
+        np.isnan(as_floats(visits["leaving"])),
         is_stated_home.fill_null(False).to_numpy(zero_copy_only=False),
         pc.invert(is_stated_home).fill_null(False).to_numpy(zero_copy_only=False),
     )
@@ -76,12 +76,8 @@ def find_places(visits: pa.RecordBatch, offsets: Integers) -> Places:
     return Places(place, is_home, home_lat, home_lon)
 
 
-def _floats(column: pa.Array) -> Floats:
-    return column.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
-
-
 def _coordinates(lat: pa.Array, lon: pa.Array) -> Floats:
-    both = _floats(lat), _floats(lon)
+    both = as_floats(lat), as_floats(lon)
     return np.where(is_on_earth(*both), both, np.nan)
 
 

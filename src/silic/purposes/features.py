@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from silic.arrays import Flags, Floats
 from silic.attributes.features import Features
-from silic.purposes.visits import DAY, HOME, HOUR, Visits
+from silic.gps.earth import DAY, HOUR
+from silic.purposes.visits import HOME, Visits
 
 # Features that can be missing, whose absence is an input of its own.
 FLAGGED = (

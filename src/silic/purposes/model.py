@@ -7,13 +7,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pydantic import BaseModel, model_validator
 
-from silic.arrays import Floats, Integers
+from silic.arrays import Floats, Integers, as_floats
 from silic.attributes.network import Network
 from silic.compiled import on_all_cores
 from silic.purposes.features import visit_features
 from silic.purposes.pois import Pois
 from silic.purposes.routines import settle
-from silic.purposes.visits import HOME, PURPOSES, UNKNOWN, Visits, as_floats
+from silic.purposes.visits import HOME, PURPOSES, UNKNOWN, Visits
 
 # People are taken about this many visits at a time, which keeps their arrays in the cache.
 _PIECE = 2**14

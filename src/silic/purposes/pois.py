@@ -5,9 +5,9 @@ import pyarrow as pa
 from numpy.typing import ArrayLike
 
 from silic.arrays import Floats
+from silic.gps.earth import to_space
 from silic.purposes.visits import PURPOSES, UNKNOWN, purpose_codes
 
-_EARTH_RADIUS_M = 6_371_000
 # The usual gap between where a phone stops and the point that stands for the place.
 _SPREAD_M = 50
 _NEIGHBOURS = 16
@@ -30,7 +30,7 @@ class Pois:
     def __init__(self, lat: ArrayLike, lon: ArrayLike, purpose: ArrayLike) -> None:
         from scipy.spatial import KDTree
 
-        points = _in_space(np.asarray(lat, np.float64), np.asarray(lon, np.float64))
+        points = to_space(np.asarray(lat, np.float64), np.asarray(lon, np.float64))
         codes = purpose_codes(pa.array(purpose, pa.string()))
         usable = np.isfinite(points).all(axis=1) & (codes != UNKNOWN)
         points, codes = points[usable], codes[usable]
@@ -50,7 +50,7 @@ class Pois:
         """
         rows = np.flatnonzero(np.isfinite(lat + lon))
         metres, found = self._tree.query(
-            _in_space(lat[rows], lon[rows]), _NEIGHBOURS, distance_upper_bound=3 * _SPREAD_M
+            to_space(lat[rows], lon[rows]), _NEIGHBOURS, distance_upper_bound=3 * _SPREAD_M
         )
         nearby = np.bincount(
             (rows[:, None] * len(PURPOSES) + self._codes[found]).ravel(),
@@ -61,10 +61,3 @@ class Pois:
             nearby.sum(axis=1, keepdims=True) + _UNLISTED_NEARBY
         )
         return 1 + np.array([*_LISTED_SHARES.values()]) * (ratios - 1)
-
-
-def _in_space(lat: Floats, lon: Floats) -> Floats:
-    """Metres from the Earth's centre, which have no seam at the antimeridian or the poles."""
-    lat, lon = np.radians(lat), np.radians(lon)
-    directions = np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)
-    return _EARTH_RADIUS_M * np.column_stack(directions)

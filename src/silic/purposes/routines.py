@@ -7,7 +7,8 @@ show it again.
 import numpy as np
 
 from silic.arrays import Flags, Floats, Integers
-from silic.purposes.visits import DAY, HOME, HOUR, OTHER, PURPOSES, SCHOOL, UNKNOWN, WORK, Visits
+from silic.gps.earth import DAY, HOUR
+from silic.purposes.visits import HOME, OTHER, PURPOSES, SCHOOL, UNKNOWN, WORK, Visits
 
 _SHORTEST_SHIFT = 2 * HOUR
 # With no regular place, a duty must fill this share of the days: two of a week's would be outings.

@@ -9,7 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from silic.arrays import Flags, Floats, Integers
+from silic.arrays import Flags, Floats, Integers, as_floats
+from silic.gps.earth import DAY, HOUR
 
 PURPOSES = (
     "home",
@@ -26,7 +27,6 @@ PURPOSES = (
 )
 HOME, WORK, SCHOOL, OTHER = map(PURPOSES.index, ("home", "work", "school", "other"))
 UNKNOWN = -1
-HOUR, DAY = 3600, 86400
 _DAY_START = 3 * HOUR
 
 
@@ -111,7 +111,3 @@ class Visits:
             here, there = there, here
         np.copyto(out[here], values[there], where=self.person[here] == self.person[there])
         return out
-
-
-def as_floats(values: pa.Array) -> Floats:
-    return values.cast(pa.float64()).to_numpy(zero_copy_only=False)

@@ -1,14 +1,13 @@
 """Gather the report's facts from a built database. People are aggregated or sampled in SQL."""
 
 import json
-import re
 from typing import Any
 
 import duckdb
 import numpy as np
 from duckdb import DuckDBPyConnection
 
-from silic.attributes.model import load_model
+from silic.attributes.model import load_model, probability_column
 from silic.errors import SilicError
 from silic.inputs.contract import CONTEXT
 from silic.inputs.quoting import identifier
@@ -126,7 +125,7 @@ def _measured(
     measured = {}
     for attribute in (name for name in classes if name in labelled):
         names = classes[attribute]
-        columns = [f"people.{identifier(_probability_column(attribute, name))}" for name in names]
+        columns = [f"people.{identifier(probability_column(attribute, name))}" for name in names]
         query = f"""
             select
                 list_position(?, labels.{identifier(attribute)}) - 1 as label,
@@ -141,8 +140,3 @@ def _measured(
         if own:
             measured[attribute] = own
     return measured
-
-
-def _probability_column(attribute: str, name: str) -> str:
-    """As the macro silic_attributes names it."""
-    return re.sub(r"\W+", "_", f"p_{attribute}_{name}".replace("+", "_plus")).lower()

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from silic.attributes.model import load_model
 from silic.report.facts import Facts
 
-# The AUCs of the model card, in the order of the shipped model's attributes.
+# The AUCs of docs/accuracy.md, in the order of the shipped model's attributes.
 SHIPPED_AUC = {
     "several days a person": (0.630, 0.807, 0.649, 0.956),
     "one day a person": (0.587, 0.737, 0.641, 0.874),

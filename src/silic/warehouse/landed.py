@@ -6,7 +6,7 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
-from silic.attributes.model import Classes
+from silic.attributes.model import Classes, probability_column
 from silic.errors import SilicError, suggest
 from silic.inputs import contract as contracts
 from silic.inputs.contract import Contract, plain_name
@@ -55,6 +55,10 @@ class Landed:
         """What the SQL is shaped by."""
         return {
             "classes": self.classes,
+            "attributes": {
+                attribute: [{"name": n, "column": probability_column(attribute, n)} for n in names]
+                for attribute, names in self.classes.items()
+            },
             "own_columns": self.own_columns,
             "types": {
                 name: list(map(str, self.connection.sql(f"from {self.table(name)}").types))
