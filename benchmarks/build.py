@@ -84,8 +84,8 @@ def main(people: int, days: int, file_format: str, through: list[str], **options
         if "dbt" in through:
             dbt_build("dbt build", floor, folder, settings)
         if "changed" in through:
-            changed = helper.submit(change_one_percent, given).result()
-            dbt_build("dbt build, 1% changed", floor, folder, settings | {name: str(changed)})
+            helper.submit(change_one_percent, given).result()
+            dbt_build("dbt build, 1% changed", floor, folder, settings)
         (folder / "dbt.duckdb").unlink(missing_ok=True)
         if "silic" in through:
             run("silic run", floor, ["silic", "run", *flags], folder)

@@ -27,12 +27,12 @@ def simulate_in_time_order(
     return path
 
 
-def change_one_percent(path: Path) -> Path:
-    """A copy in which one person in a hundred has lost a quarter of their rows."""
+def change_one_percent(path: Path) -> None:
+    """Rewrite the file, so that one person in a hundred has lost a quarter of their rows."""
     column = TIMES[path.name.partition(".")[0]]
     changed = path.with_suffix(f".changed{path.suffix}")
     _copy(f"from '{path}' where hash(person_id) % 100 > 0 or hash({column}) % 4 > 0", changed)
-    return changed
+    changed.replace(path)
 
 
 def floor_seconds(given: Path, n_runs: int = 3) -> float:

@@ -1,5 +1,5 @@
-{# The two largest marts repeat the input's rows. When few people have changed, the gate replaces
-   only theirs. int_silic__published says what the marts hold, and is written with them. #}
+{# The largest marts have `by_person` in their meta. When few people have changed, the gate replaces
+   only their rows. int_silic__published says what the marts hold, and is written with them. #}
 
 {# What each person's rows in these marts should be. The facts shape the columns. With the last
    build's record and the row counts, marts that anything else has written match nobody. #}
@@ -8,8 +8,13 @@
     {%- for mart in marts -%}
         {%- do seals.append('(select count(*) from ' ~ mart.relation_name ~ ')') -%}
     {%- endfor -%}
-    select person_id, {{ silic.silic_digest(['fingerprint', 'seal']) }} as digest
-    from {{ ref('int_silic__done') }}
+    select person_id, {{ silic.silic_digest(['done.fingerprint', 'seal', 'guided.digest']) }} as digest
+    from {{ ref('int_silic__done') }} as done
+    left join (
+        select person_id, hash(cast(answers as text)) as digest
+        from {{ ref('int_silic__answers') }} as answers
+        where {{ silic.silic_is_guided() }}
+    ) as guided using (person_id)
     cross join (select hash(concat_ws(' ', facts, {{ seals | join(', ') }})) as seal from {{ ref('stg_silic__settings') }})
     -- A build of some models vouches for nobody.
     where {{ silic.silic_runs_every_stage() }}

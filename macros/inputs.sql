@@ -51,6 +51,12 @@
 {%- endmacro %}
 
 
+{# Whether an LLM's answers take the place of the paper's unguided reward. #}
+{% macro silic_is_guided() -%}
+    {{ 'true' if silic.silic_setting('llm_init') or silic.silic_setting('llm_updates') else 'false' }}
+{%- endmacro %}
+
+
 {# Rows of a small model, for Jinja. There are none until it has been built. #}
 {% macro silic_read(model_name, columns, clauses='') %}
     {%- set relation = ref(model_name) -%}

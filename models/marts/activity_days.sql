@@ -4,5 +4,5 @@ select
     person_id,
     day,
     activities
-from {{ ref('int_silic__days') }}
+from {{ silic.silic_changed_rows(ref('int_silic__days')) }}
 where is_weekday and {{ silic.silic_is_own('person_id') }}

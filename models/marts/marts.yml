@@ -42,6 +42,7 @@ models:
 
   - name: stays
     description: A row per stay found in the points, with its place and purpose.
+    config: *by_person
     columns:
       - name: arrival
         description: "How the person got there: `first`, `tracked`, `sparse` or `unknown`."
@@ -63,6 +64,7 @@ models:
 
   - name: person_rewards
     description: A row per person and reward model fitted.
+    config: *by_person
     columns:
       - name: reward_model
         description: "`hourly` or `paper`."
@@ -85,6 +87,7 @@ models:
 
   - name: activity_days
     description: A row per diary day.
+    config: *by_person
     columns:
       - name: activities
         description: A digit for each hour from midnight. 0 home, 1 work, 2 education, 3 errand, 4 leisure.

@@ -1,9 +1,8 @@
 {% do silic.silic_gate() %}
-{%- set is_guided = silic.silic_setting('llm_init') or silic.silic_setting('llm_updates') %}
 
 with guided as (
-    select * from {{ ref('int_silic__answers') }}
-    where {{ 'true' if is_guided else 'false' }} and {{ silic.silic_is_own('person_id') }}
+    select * from {{ silic.silic_changed_rows(ref('int_silic__answers')) }}
+    where {{ silic.silic_is_guided() }} and {{ silic.silic_is_own('person_id') }}
 )
 
 select
@@ -15,7 +14,7 @@ select
     rewards.iterations,
     rewards.converged,
     false as is_guided
-from {{ ref('int_silic__rewards') }} as rewards
+from {{ silic.silic_changed_rows(ref('int_silic__rewards')) }} as rewards
 left join guided on rewards.person_id = guided.person_id and rewards.reward_model = 'paper'
 where guided.person_id is null and {{ silic.silic_is_own('rewards.person_id') }}
 union all

@@ -10,6 +10,6 @@ select
     places.purpose,
     places.zone_id,
     stays.arrival
-from {{ ref('int_silic__stays') }} as stays
-inner join {{ ref('int_silic__places') }} as places
+from {{ silic.silic_changed_rows(ref('int_silic__stays')) }} as stays
+inner join {{ silic.silic_changed_rows(ref('int_silic__places')) }} as places
     on stays.person_id = places.person_id and stays.number = places.number

@@ -95,6 +95,12 @@ def test_forgetting_reaches_every_table_and_the_cache_and_lasts(first, again, tm
     assert len(query(again.database, "from person_attributes")) == N_PEOPLE - 1
 
 
+def test_people_who_leave_the_sample_get_their_unguided_reward_back(again):
+    build(again.model_copy(update={"llm_sample": N_PEOPLE - 2}))
+    papers = "select count(*), count_if(is_guided) from person_rewards where reward_model = 'paper'"
+    assert query(again.database, papers) == [(N_PEOPLE, N_PEOPLE - 2)]
+
+
 def test_after_kill_9_only_the_requests_in_flight_are_repeated(first, inputs, server, tmp_path):
     settings = {"database": str(tmp_path / "out.duckdb"), "llm_model": "m", "llm_concurrency": 4}
     process = start(*dbt_arguments(tmp_path, **settings, **inputs), "--debug", "--quiet")
