@@ -83,15 +83,13 @@ def test_a_second_build_asks_only_about_the_person_who_changed(first, again, tmp
 
 
 def test_forgetting_reaches_every_table_and_the_cache_and_lasts(first, again, tmp_path):
-    assert "Removed 1 of 2 people from every table, and 5 answers" in forget(
-        again, ["synth10", "x"]
-    )
+    assert "Removed 1 of 2 people from every table, and 5 answers" in forget(again, ["synth9", "x"])
     cache = sqlite3.connect(tmp_path / "out.llm.sqlite")
     assert cache.execute("select count(*) from answers").fetchone() == (5 * N_PEOPLE - 5,)
-    assert b"synth10" not in (tmp_path / "out.llm.sqlite").read_bytes()
-    assert tables_with(again.database, "synth10") == []
+    assert b"synth9" not in (tmp_path / "out.llm.sqlite").read_bytes()
+    assert tables_with(again.database, "synth9") == []
     assert "LLM       0 requests" in build(again)
-    assert tables_with(again.database, "synth10") == []
+    assert tables_with(again.database, "synth9") == []
     assert len(query(again.database, "from person_attributes")) == N_PEOPLE - 1
 
 
