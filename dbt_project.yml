@@ -8,7 +8,7 @@ test-paths: [tests/dbt]
 
 flags:
   send_anonymous_usage_stats: false
-  # Logging each query takes a twentieth of a small build. --log-level-file debug brings it back.
+  # Logging each query slows a small build. --log-level-file debug brings it back.
   log_level_file: info
 query-comment: null
 
