@@ -27,19 +27,26 @@
 {% endmacro %}
 
 
-{% macro silic_withdraw_stale_people(people) %}
-    {%- set done = silic.silic_existing('int_silic__done') -%}
-    {%- if done and target.type == 'duckdb' -%}
-        delete from {{ done }} where person_id not in (select person_id from {{ people }} where not is_stale)
+{# Take the stale people out of int_silic__done, once a build, and note who there is to work on. #}
+{% macro silic_withdraw_stale_people() %}
+    {%- if execute and target.type == 'duckdb' and 'has_stale' not in silic.silic_memo() -%}
+        {%- set people = this.incorporate(path={'identifier': 'int_silic__people'}) -%}
+        {%- set done = silic.silic_existing('int_silic__done') -%}
+        {%- set query -%}
+            {% if done %}delete from {{ done }} where person_id not in (select person_id from {{ people }} where not is_stale);{% endif %}
+            select bool_or(not is_stale), bool_or(is_stale) from {{ people }}
+        {%- endset -%}
+        {%- set keeps_some, has_stale = run_query(query)[0] -%}
+        {%- do silic.silic_memo().update(keeps_some=keeps_some, has_stale=has_stale) -%}
     {%- endif -%}
 {% endmacro %}
 
 
-{# The condition that a person's rows are to be worked out. #}
+{# The condition that a person's rows are to be worked out. Only dbt on DuckDB keeps any. #}
 {% macro silic_is_stale(person_id) -%}
-    {%- do ref('int_silic__people') -%}
-    {%- if silic.silic_record() and silic.silic_read('int_silic__people', '1', 'where not is_stale limit 1') -%}
-        {{ person_id }} in (select person_id from {{ ref('int_silic__people') }} where is_stale)
+    {%- set people = ref('int_silic__people') -%}
+    {%- if target.type == 'duckdb' and sqlmesh is not defined and silic.silic_memo().get('keeps_some', true) -%}
+        {{ person_id }} in (select person_id from {{ people }} where is_stale)
     {%- else -%}
         true
     {%- endif -%}
@@ -49,23 +56,21 @@
 {# The model gives the stale people's rows. They replace those of everybody who is not kept. #}
 {% materialization silic_by_person, adapter='duckdb', supported_languages=['sql', 'python'] %}
     {%- set table = this.incorporate(type='table') -%}
-    {%- set people = silic.silic_existing('int_silic__people') -%}
-    {%- set keeps_some, has_stale = run_query('select bool_or(not is_stale), bool_or(is_stale) from ' ~ people)[0] -%}
+    {%- set people = table.incorporate(path={'identifier': 'int_silic__people'}) -%}
+    {#- A build of some models may have left out int_silic__people, whose hook does this. -#}
+    {%- do silic.silic_withdraw_stale_people() -%}
+    {%- set keeps_some, has_stale = silic.silic_memo().keeps_some, silic.silic_memo().has_stale -%}
     {%- set withdraw -%}
         delete from {{ table }}
         where person_id is null or person_id not in (select person_id from {{ people }} where not is_stale)
     {%- endset -%}
-    {#- Without int_silic__people, nothing has yet said that these people's rows will change. -#}
-    {%- if 'model.silic.int_silic__people' not in selected_resources -%}
-        {%- do run_query(silic.silic_withdraw_stale_people(people) | trim or 'select 1') -%}
-    {%- endif -%}
 
     {%- if has_stale or not keeps_some or model.config.meta.get('has_rows_of_nobody') -%}
         {%- set fresh = table.incorporate(path={'identifier': table.identifier ~ '__dbt_tmp'}) -%}
         {% call statement('main', language=model.language) -%}
             {{- silic.silic_replace(fresh if keeps_some else table, compiled_code) }}
         {%- endcall %}
-        {{ run_hooks(post_hooks) }}
+        {{ silic.silic_finish(post_hooks) }}
         {%- if keeps_some -%}
             {% call statement('merge') %}
                 {{ withdraw }}; insert into {{ table }} by name from {{ fresh }}; drop table {{ fresh }}

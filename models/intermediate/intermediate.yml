@@ -2,7 +2,7 @@ models:
   - name: int_silic__people
     description: A row per person in trips, points or persons, with what was stated about them.
     config:
-      post_hook: "{{ silic.silic_withdraw_stale_people(this) }}"
+      post_hook: "{{ silic.silic_withdraw_stale_people() }}"
     columns:
       - name: fingerprint
         description: >
@@ -134,7 +134,6 @@ models:
 
   - name: int_silic__problems
     description: A row per input row and fault.
-    config: *view
 
   - name: int_silic__gate
     description: >

@@ -92,7 +92,7 @@ class DuckDB:
             yield connection, (this.database, this.schema)
 
     def fail(self, error: SilicError) -> Relation:
-        # dbt prints a traceback for any exception, so the macro silic_stop_on_error raises it.
+        # dbt prints a traceback for any exception, so the macro silic_finish raises it.
         self._session.execute("set variable silic_error = ?", [str(error)])
         return self._session.sql("select 1 as failed")
 

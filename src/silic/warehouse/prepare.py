@@ -57,9 +57,9 @@ def _prepare(
     engine: Engine, this: Any, request: dict[str, Any], seeds: tuple[Relation, ...]
 ) -> dict[str, str | None]:
     started_at = datetime.now(UTC).strftime("%Y-%m-%d %H:%M:%S.%f")
-    if (version := request.pop("package_version", __version__)) != __version__:
+    if (package := request.pop("package_version", __version__)) != __version__:
         raise SilicError(
-            f"The dbt package silic is version {version}, but the Python library is {__version__}. "
+            f"The dbt package silic is version {package}, but the Python library is {__version__}. "
             "Install both from the same revision: pip install ./dbt_packages/silic"
         )
     if request.pop("has_demo", False) and not any(request.get(name) is not None for name in INPUTS):
@@ -81,7 +81,8 @@ def _prepare(
         facts, surroundings = landed.facts(), landed.surroundings_digest()
 
     rules = settings.model_dump(include=_RULES)
-    embedded = model.model_copy(update={"panel": None}).version
+    version = model.version
+    embedded = model.model_copy(update={"panel": None}).version if model.panel else version
     is_blank_a_fault = "dest_purpose" in facts["own_columns"]["trips"]
     basis = (
         code_digest(),
@@ -98,7 +99,7 @@ def _prepare(
         "settings": settings.model_dump_json(),
         "settings_digest": hashlib.sha256(json.dumps(basis, sort_keys=True).encode()).hexdigest(),
         "silic_version": __version__,
-        "model_version": model.version,
+        "model_version": version,
         "facts": json.dumps(facts),
         "llm_cache": str(cache_path(settings).resolve()) if settings.llm_model else None,
     }
