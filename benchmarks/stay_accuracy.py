@@ -1,6 +1,6 @@
 """Score stays and homes against the truth, beside trackintel if it is installed.
 
-docs/gps.md describes the scores and the folders.
+docs/accuracy.md describes the scores and the folders.
 """
 
 import argparse

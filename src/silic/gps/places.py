@@ -1,4 +1,4 @@
-"""Visits in; each person's places and home out. docs/gps.md gives the rules and their reasons."""
+"""Visits in; each person's places and home out. docs/method.md gives the rules and reasons."""
 
 from typing import NamedTuple
 

@@ -1,4 +1,4 @@
-"""Find one person's stays. docs/gps.md gives the rules and their reasons."""
+"""Find one person's stays. docs/method.md gives the rules and their reasons."""
 
 from typing import Any, NamedTuple
 
