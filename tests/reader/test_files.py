@@ -45,6 +45,7 @@ def test_a_workbook_gives_the_clean_rows(read):
         ["Trips of 2024"],
         [],
         HEADER.strip().split(","),
+        [None, "(local)", "(local)", None, "miles"],
         ["007", datetime(2024, 3, 4, 8, 5), datetime(2024, 3, 4, 8, 30), "work", 1.5],
         [7, datetime(2024, 3, 13, 23, 40), datetime(2024, 3, 14), "home", 12],
         ["Total", None, None, None, 13.5],

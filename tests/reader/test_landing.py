@@ -216,3 +216,43 @@ def test_a_missing_input_is_named(read, database, given):
     database.execute("create table t (a int)")
     with pytest.raises(SilicError, match=f"trips: there is no file or table {given}"):
         read(given=given)
+
+
+@pytest.mark.parametrize(
+    "legend",
+    [
+        "id,datetime,datetime,text,miles",
+        ",(local),(local),,(mi)",
+        ",,,,-",
+        "string,YYYY-MM-DD hh:mm:ss,ISO 8601,,[statute miles]",
+        'Respondent ID,When did you leave?,When did you arrive?,"Why, mainly?",Distance',
+        "Person identifier,Start of trip,End of trip,Purpose,Length\n,local time,local time,,mi",
+    ],
+)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_units_and_descriptions_under_the_header_are_no_rows(read, legend, encoding):
+    saved = "Trips\n" + CLEAN.replace(HEADER, f"{HEADER}{legend}\n")
+    assert read(saved.encode(encoding)) == read(CLEAN)
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        "ann,not sure,not sure,work,far",
+        "ann,(local),(local),,(mi)",
+        "m,-,-,,-",
+        ",not sure,not sure,work,far",
+        ",,,work,",
+        "id,NA,NA,work,NA",
+        "id,not sure,,work,",
+        "id,not sure,not sure,work,3",
+        "id,,,,",
+    ],
+)
+def test_a_faulty_first_row_is_not_taken_for_units(read, row):
+    assert len(read(CLEAN.replace(HEADER, f"{HEADER}{row}\n"))) == 3
+
+
+def test_a_line_is_numbered_as_in_the_file_below_a_row_of_units(read):
+    with pytest.raises(SilicError, match=r"Line 5 .* fewer fields"):
+        read(CLEAN.replace(HEADER, f"{HEADER},,,,(mi)\n") + "8,9\n")

@@ -47,7 +47,7 @@ def write_clean(
         writer = csv.writer(stream)
         writer.writerow(range(len(header)))
         writer.writerows(rows)
-    return file._replace(path=path), Layout(",", 0, tuple(header), is_ours=True)
+    return file._replace(path=path), Layout(",", 1, tuple(header), is_ours=True)
 
 
 def is_utf8(block: bytes) -> bool:
@@ -78,7 +78,7 @@ def _find_encoding(file: File) -> str:
 
 
 def _rows(file: File, lines: Iterable[str], layout: Layout) -> Iterator[list[str]]:
-    width, number = len(layout.header), layout.title_rows + 2
+    width, number = len(layout.header), layout.lines_above + 1
     record: list[str] = []  # the lines of the row being read
 
     def fault(what: str) -> SilicError:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Container, Mapping
 
 from silic.errors import SilicError, suggest
 from silic.inputs.aliases import aliases
-from silic.inputs.contract import DATES, TRIP_ENDS, Contract, plain_name
+from silic.inputs.contract import DATES, TRIP_ENDS, Contract, Kind, plain_name
 from silic.inputs.quoting import identifier
 from silic.inputs.source import Source
 from silic.settings import name_setting
@@ -18,10 +18,11 @@ def mapped_name(contract: Contract, column: str, mapping: Mapping[str, str]) -> 
     return mapping.get(f"{contract.name}.{column}", mapping.get(column, column))
 
 
-def known_names(contract: Contract, mapping: Mapping[str, str]) -> set[str]:
-    """The plain names that mark a row as this input's header."""
+def known_names(contract: Contract, mapping: Mapping[str, str]) -> dict[str, Kind]:
+    """The plain names that mark a row as this input's header, with what each column holds."""
+    kinds = contract.columns
     return {
-        plain_name(name)
+        plain_name(name): kinds.get(column, "time")  # the others are dates
         for column in contract.mappable
         for name in (column, mapped_name(contract, column, mapping), *aliases(contract, column))
     }

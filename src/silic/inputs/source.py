@@ -1,13 +1,13 @@
 """Rows as a user gave them, and how to find a column among them."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple, Self
 
 from duckdb import DuckDBPyConnection
 
 from silic.errors import SilicError
-from silic.inputs.contract import plain_name
+from silic.inputs.contract import Kind, plain_name
 from silic.inputs.quoting import identifier
 
 
@@ -21,7 +21,7 @@ class Wanted(NamedTuple):
     """What tells an input from the other things in a file."""
 
     name: str  # that of its sheet or layer, where there are several
-    columns: Collection[str]  # plain names that its header may have
+    columns: Mapping[str, Kind]  # by the plain names that its header may have
 
 
 class Source(NamedTuple):

@@ -3,7 +3,7 @@
 import csv
 import io
 from collections.abc import Iterable, Sequence
-from itertools import islice
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from silic.errors import SilicError
 from silic.inputs.contract import plain_name
+from silic.inputs.legends import is_legend
 from silic.inputs.quoting import literal, path_list
 from silic.inputs.source import File, Source, Wanted
 
@@ -25,7 +26,7 @@ _COMPRESSIONS = {b"\x1f\x8b": "gzip", b"\x28\xb5": "zstd"}
 
 class Layout(NamedTuple):
     separator: str
-    title_rows: int
+    lines_above: int  # titles, the header, and its units or descriptions
     header: tuple[str, ...]
     compression: str | None = None
     is_ours: bool = False  # written by this package, so its quotes are sound
@@ -46,9 +47,10 @@ def read_head(path: Path) -> bytes:
 
 
 def find_layout(file: File, lines: Iterable[str], wanted: Wanted) -> Layout:
+    head = list(islice(lines, MAX_TITLE_ROWS + 1))
     rows = [
-        Layout(separator, number, tuple(next(csv.reader([line[:100_000]], delimiter=separator))))
-        for number, line in enumerate(islice(lines, MAX_TITLE_ROWS + 1))
+        Layout(separator, number, _cells(line, separator))
+        for number, line in enumerate(head, start=1)
         for separator in SEPARATORS
         if line.strip()
     ]
@@ -57,7 +59,13 @@ def find_layout(file: File, lines: Iterable[str], wanted: Wanted) -> Layout:
     best = max(rows, key=lambda row: rank_header(row.header, wanted))
     if "\0" in "".join(best.header):
         raise not_text(file)
-    return best
+    below = (_cells(line, best.separator) for line in head[best.lines_above :])
+    legends = list(takewhile(lambda row: is_legend(best.header, row, wanted), below))
+    return best._replace(lines_above=best.lines_above + len(legends))
+
+
+def _cells(line: str, separator: str) -> tuple[str, ...]:
+    return tuple(next(csv.reader([line[:100_000]], delimiter=separator)))
 
 
 def not_text(file: File) -> SilicError:
@@ -82,7 +90,7 @@ def text_source(files: list[File], layout: Layout) -> Source:
     sql = f"""(
         from read_csv(
             {path_list(file.path for file in files)}, auto_detect = false, header = true,
-            skip = {layout.title_rows}, delim = {literal(layout.separator)},
+            skip = {layout.lines_above - 1}, delim = {literal(layout.separator)},
             quote = '"', escape = '"', columns = {{{", ".join(f"{n}: 'varchar'" for n in names)}}},
             compression = '{layout.compression or "none"}', hive_partitioning = {hive}
         )

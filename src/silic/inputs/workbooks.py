@@ -1,9 +1,11 @@
 """Copy a workbook's sheet into clean CSV, so that it is read as any other text."""
 
 from datetime import date, datetime, time, timedelta
+from itertools import dropwhile
 
 from silic.errors import SilicError
 from silic.inputs.contract import plain_name
+from silic.inputs.legends import is_legend
 from silic.inputs.mending import write_clean
 from silic.inputs.source import File, Wanted
 from silic.inputs.text import MAX_TITLE_ROWS, Layout, rank_header
@@ -43,7 +45,9 @@ def read_workbook(workspace: Workspace, file: File, wanted: Wanted) -> tuple[Fil
     # A cell at midnight comes as a bare date.
     is_timed = [any(isinstance(row[n], datetime) for row in rows) for n in range(len(header))]
     texts = (list(map(_text, row, is_timed)) for row in rows)
-    return write_clean(workspace, file, [_text(cell) for cell in header], texts)
+    names = [_text(cell) for cell in header]
+    data = dropwhile(lambda row: is_legend(names, row, wanted), texts)
+    return write_clean(workspace, file, names, data)
 
 
 def _text(cell: object, is_timed: bool = False) -> str:

@@ -1,0 +1,44 @@
+"""Tell a row of units or descriptions under the header from a row of data, however faulty."""
+
+import re
+from collections.abc import Sequence
+from unicodedata import normalize
+
+from silic.inputs.contract import plain_name
+from silic.inputs.source import Wanted
+
+_TYPE = "text|string|str|char|varchar|int|integer|number|numeric|code"
+_ID = rf"\W*({_TYPE}|([a-z_' ]*[ _])?(id|identifier)( [a-z' ]*)?)\W*"
+_UNIT = (
+    f"{_TYPE}|id|identifier|float|double|decimal|bool|boolean|flag|category|categorical|count"
+    "|date|time|datetime|timestamp|local|utc|iso|yy(yy)?|mm|dd|hh|ss|ddthh|mi|miles?|km|m"
+    "|(kilo)?met(er|re)s|deg|degrees|wgs|years|usd|dollars|percent|share|fraction|per|sq|square"
+    "|people|persons|adults|units"
+)
+# The digits that belong to a unit's or a standard's name.
+_NAMED_DIGITS = r"(?<=iso) ?8601|(?<=wgs) ?84|(?<=m)2\b|(?<=mi)2\b|\b24 ?h\b"
+_MEASURES = ("time", "number", "degrees", "share")
+
+
+def is_legend(header: Sequence[str], row: Sequence[str], wanted: Wanted) -> bool:
+    """Never a row with somebody's id or with any figure: that one stays, and is reported."""
+    cells = [re.sub(_NAMED_DIGITS, "", normalize("NFKC", cell).strip().casefold()) for cell in row]
+    if len(row) != len(header) or any(re.search(r"\d", cell) for cell in cells):
+        return False
+    kinds = [wanted.columns.get(plain_name(name)) for name in header]
+    filled = [(kind, cell) for kind, cell in zip(kinds, cells, strict=True) if cell.strip("-")]
+    ids = [cell for kind, cell in filled if kind == "id"]
+    if not all(re.fullmatch(_ID, cell) for cell in ids):
+        return False
+    others = [(kind, cell) for kind, cell in filled if kind != "id"]
+    if all(_is_unit(cell) for _, cell in others):
+        return bool(others) if ids else any(cells)
+    # Free words could be a faulty row's, unless they stand for its id and for every measure.
+    words = [cell for kind, cell in others if kind in _MEASURES and " " in cell]
+    return bool(ids and words) and all(
+        cell for kind, cell in zip(kinds, cells, strict=True) if kind in _MEASURES
+    )
+
+
+def _is_unit(cell: str) -> bool:
+    return re.fullmatch(rf"[(\[].*[)\]]|\W*(({_UNIT})\b\W*)*", cell) is not None
