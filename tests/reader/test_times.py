@@ -176,3 +176,24 @@ def test_an_absent_input_is_an_empty_typed_table(database):
         table = database.table("landed")
         assert (len(table), table.columns[: len(one.columns)]) == (0, list(one.columns))
     assert table.select("arrive_time, arrive_time_offset").types == ["TIMESTAMP", "INTEGER"]
+
+
+@pytest.mark.parametrize(
+    ("serials", "depart", "arrive"),
+    [
+        ("45364.3368,45364.3542", "13 08:05:00", "13 08:30:00"),
+        ("45364.33689,45364.5", "13 08:05:07", "13 12:00:00"),
+        ('"45364,9861111111",45365', "13 23:40:00", "14 00:00:00"),
+        ("2024-03-13 08:05:00,45364.3541666667", "13 08:05:00", "13 08:30:00"),
+    ],
+)
+def test_a_spreadsheets_serial_numbers_are_local_times(read, serials, depart, arrive):
+    [row] = read(trips(serials), timezone=PACIFIC)
+    assert clock(row, "depart_time") == (f"2024-03-{depart}", -7 * HOUR)
+    assert clock(row, "arrive_time") == (f"2024-03-{arrive}", -7 * HOUR)
+
+
+@pytest.mark.parametrize("times", ["45364.34,45364.35", "43200,45000", "28800.1234,30600.1234"])
+def test_rounded_serials_and_seconds_since_midnight_stop_the_build(read, times):
+    with pytest.raises(SilicError, match=r"depart_time .* serial numbers, format the cells"):
+        read(trips(times))

@@ -1,5 +1,7 @@
 """Stop when a whole column is of no use: the fault is then in the file, not in some rows."""
 
+import re
+
 from duckdb import DuckDBPyRelation
 
 from silic.errors import SilicError
@@ -96,9 +98,11 @@ def _check_readable(
         kind = contract.columns[name]
         declared = contract.classes if kind == "attribute" else contract.classes.get(name, [])
         choices = f": {', '.join(declared)}" if declared else ""
+        is_serial = kind == "time" and re.match(r"\d{5}\b|0[.,]\d+$", example)
+        cure = " If these are a spreadsheet's serial numbers, format the cells so and save again."
         raise SilicError(
             f"most of column {name} of {given} cannot be read, such as {example[:60]!r}. "
-            f"Write each as {_EXPECTED[kind]}{choices}."
+            f"Write each as {_EXPECTED[kind]}{choices}.{cure if is_serial else ''}"
         )
 
 

@@ -51,6 +51,7 @@ def read_times(
     function = zones and not is_all_written and clocks.offset_function(workspace, zones)
     for name, own_spelling in spellings.items():
         clock, shift, offset = f"_clock_{name}", f"_shift_{name}", f"_offset_{name}"
+        own_spelling |= spelling & Spelling.SERIAL
         written[clock], written[shift] = read_time(name, types[name], own_spelling, order)
         is_arrival = name == "arrive_time"
         if is_arrival and SHARES_DATE in types:

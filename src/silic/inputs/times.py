@@ -13,6 +13,10 @@ _PLAIN = "____-__-_____:__:__"
 _ISO = r"\d{4}-\d\d-\d\d[T ]([01]\d|2[0-3]):\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)?"
 # Seconds to nanoseconds from 2001 to 2065; other runs of digits are compact dates or filler.
 _EPOCH = r"[12]\d{9}(\d{3}){0,3}(\.\d*)?"
+# A spreadsheet's days since 1899, from 2001 to 2050.
+_SERIAL = r"(3[7-9]|4\d|5[0-4])\d{3}"
+# With fewer decimals throughout, they are rounded past the minute, or are seconds since midnight.
+_FINE_SERIAL = rf"{_SERIAL}[.,]\d{{4,}}"
 _COMPACT = r"^(\d{4})(\d\d)(\d\d)[t ]?(\d\d)(\d\d)(\d\d)?"
 _UTC = r"z|utc|gmt|[+-]00(?::?00)?"
 _PARTS = ["a", "mark", "b", "c", "hour", "minute", "second", "half", "utc", "offset"]
@@ -33,6 +37,7 @@ class Spelling(IntFlag):
     EITHER_ORDER = auto()
     DAY_FIRST = auto()
     MONTH_FIRST = auto()
+    SERIAL = auto()
 
 
 class Written(NamedTuple):
@@ -53,7 +58,7 @@ def spelling_of_type(sql_type: str) -> Spelling:
 
 def spelling_of_text(column: str) -> str:
     """SQL for the `Spelling` of one value."""
-    local, utc, offset, unusual, either, day_first, month_first = map(int, Spelling)
+    local, utc, offset, unusual, either, day_first, month_first, serial = map(int, Spelling)
     a, b = "try_cast(_silic.a as int)", "try_cast(_silic.b as int)"
     parts = f"""case
         when _silic.a = '' then 0
@@ -71,7 +76,8 @@ def spelling_of_text(column: str) -> str:
         when {_is_iso(column)} then {unusual}
             + case sign(abs({_iso_offset(column)})) when 0 then {utc} when 1 then {offset}
                 else {local} end
-        when {_is_epoch(column)} then {unusual + utc}
+        when regexp_full_match({column}, ' *({_EPOCH}|{_FINE_SERIAL}) *')
+            then {unusual} + if({_is_epoch(column)}, {utc}, {local + serial})
         else {unusual} + {_with_parts(column, parts)}
     end"""
 
@@ -121,7 +127,9 @@ def read_time(column: str, sql_type: str, spelling: Spelling, order: str) -> Wri
         return Written(plain, "null::int")
 
     iso = f"if({_has_iso_offset(column)}, {column}[:-7], rtrim({column}, 'Z'))"
+    is_serial = rf"regexp_full_match({column}, ' *{_SERIAL}([.,]\d+)? *')"
     clock = f"""case
+        {f"when {is_serial} then {_from_serial(column)}" if Spelling.SERIAL in spelling else ""}
         when {_is_plain(column)} then {plain}
         when {_is_iso(column)} then try_cast({iso} as timestamp)
         when {_is_epoch(column)} then {_from_epoch(column)}
@@ -205,3 +213,11 @@ def _from_epoch(column: str) -> str:
         for power in (9, 12, 15, 18)
     )
     return f"make_timestamp(cast(case {units} end as bigint))"
+
+
+def _from_serial(column: str) -> str:
+    days = f"try_cast(replace({column}, ',', '.') as double)"
+    minutes = f"round({days} * 1440)"
+    # At four decimals, a whole minute is written up to four seconds off.
+    seconds = f"if(round({minutes} / 1440, 4) = {days}, {minutes} * 60, round({days} * 86400))"
+    return f"timestamp '1899-12-30' + to_seconds({seconds})"
