@@ -89,6 +89,20 @@ def test_an_accent_is_read_wherever_it_first_appears(database, tmp_path, encodin
 
 
 @pytest.mark.parametrize(
+    ("encoding", "notes"),
+    [
+        ("cp1252", ["Crèche", "£20,000", "Tromsø"]),
+        ("cp1251", ["Москва", "работа", "магазин"]),
+        ("cp1253", ["Αθήνα", "εργασία", "Θεσσαλονίκη"]),
+        ("cp1256", ["القاهرة", "مدرسة", "حافلة"]),
+    ],
+)
+def test_a_few_words_tell_the_code_page(read, encoding, notes):
+    text = "person_id;note\n" + "".join(f"{n};{note}\n" for n, note in enumerate(notes))
+    assert [row["note"] for row in read(text.encode(encoding), contract=PERSONS)] == notes
+
+
+@pytest.mark.parametrize(
     ("written", "note"),
     [
         ('"two\nlines"', "two\nlines"),

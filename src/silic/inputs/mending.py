@@ -19,8 +19,8 @@ from silic.inputs.text import (
 )
 from silic.inputs.workspace import Workspace
 
-# What Windows and spreadsheets save. Among all code pages, a few accents would be a lottery.
-_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251"]
+# What Windows and spreadsheets save. Any further code page gets mistaken for one of these.
+_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251", "cp1253", "cp1256"]
 _BLOCK_BYTES = 2**20
 
 
