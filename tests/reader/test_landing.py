@@ -78,6 +78,7 @@ def test_every_container_gives_the_same_rows_and_keys(read, database, tmp_path):
         "2024/3/13 20:05",
         "13.03.2024 20:05",
         "3/13/2024 8:05 PM",
+        "3/13/2024 8:05\u202fPM",
         "13 Mar 2024 20:05",
         "March 13, 2024 8:05:00 p.m.",
         "2024-03-13T20:05:00-04:00",
@@ -256,3 +257,41 @@ def test_a_faulty_first_row_is_not_taken_for_units(read, row):
 def test_a_line_is_numbered_as_in_the_file_below_a_row_of_units(read):
     with pytest.raises(SilicError, match=r"Line 5 .* fewer fields"):
         read(CLEAN.replace(HEADER, f"{HEADER},,,,(mi)\n") + "8,9\n")
+
+
+def wide(text):
+    return "".join(chr(ord(c) + 0xFEE0) if c != " " else "\u3000" for c in text)
+
+
+@pytest.mark.parametrize(
+    "typed",
+    ["2024-03-04 08:05:00", "08:30", "1.5", "depart_time", "2024-03-13 23:40:00", "12"],
+)
+def test_full_width_times_numbers_and_headers_give_the_clean_rows(read, typed):
+    assert read(CLEAN.replace(typed, wide(typed))) == read(CLEAN)
+
+
+def test_full_width_ids_and_own_columns_stay_as_written(read):
+    cells = ["007", "06037", "1,250.5", "Yes", "47.5", "-122.25", "No. 1"]
+    header = "person_id,home_zone,weight,is_primary,home_lat,home_lon,note"
+    [row] = read(f"{header}\n{','.join(map(wide, cells))}\n", contract=PERSONS)
+    expected = [wide("007"), wide("06037"), 1250.5, True, 47.5, -122.25, wide("No. 1")]
+    assert [row[name] for name in header.split(",")] == expected
+
+
+def test_a_full_width_time_of_day_takes_its_date(read):
+    cells = ",".join(map(wide, ["2024/3/13", "8:05 PM", "2030"]))
+    [row] = read(f"person_id,purpose,date,depart_time,arrive_time\na,work,{cells}\n")
+    assert row["depart_time"] == datetime(2024, 3, 13, 20, 5)
+    assert row["arrive_time"] == datetime(2024, 3, 13, 20, 30)
+
+
+def test_a_value_that_narrowing_does_not_mend_is_reported(read):
+    rows = read(CLEAN + f"8,2024-03-04 08:05:00,,work,{wide('10')}²\n")
+    assert rows[2]["unreadable"] == "distance_miles: 10²"
+
+
+def test_a_header_is_the_same_with_its_accents_apart(read):
+    text = "r\u00e9pondant,cat\u00e9gorie\n1,x\n"
+    settings = {"contract": PERSONS, "columns": {"person_id": "r\u00e9pondant"}}
+    assert read(text.replace("\u00e9", "e\u0301"), **settings) == read(text, **settings)

@@ -1,6 +1,7 @@
 """Stop when a whole column is of no use: the fault is then in the file, not in some rows."""
 
 import re
+from typing import NamedTuple
 
 from duckdb import DuckDBPyRelation
 
@@ -9,6 +10,7 @@ from silic.inputs.aliases import aliases
 from silic.inputs.clocks import is_usable
 from silic.inputs.contract import PERSONS, TRIP_ENDS, Contract, Kind, plain_name
 from silic.inputs.quoting import identifier
+from silic.inputs.values import WIDE
 
 # Three years of a fix a second, and a trip an hour for a century.
 MAX_ROWS_OF_A_PERSON = {"points": 100_000_000, "trips": 1_000_000}
@@ -31,18 +33,32 @@ def can_be_unreadable(kind: Kind) -> bool:
     return kind in _EXPECTED
 
 
-def check_table(rows: DuckDBPyRelation, contract: Contract, given: str) -> None:
+class Counts(NamedTuple):
+    rows: int
+    unreadable: int
+    wide: int  # unreadable rows with full-width characters
+    values: dict[str, int]
+    longest_ids: dict[str, int]  # in bytes
+
+
+def count_table(rows: DuckDBPyRelation, contract: Contract) -> Counts:
     ids = [name for name, kind in contract.columns.items() if kind == "id"]
     measures = ["count(*)", "count(unreadable)"]
+    measures += [f"count(*) filter (regexp_matches(unreadable, '[{WIDE}]'))"]
     measures += [f"coalesce(max(strlen({name})), 0)" for name in ids]
     measures += [f"count({identifier(name)})" for name in contract.columns]
-    n_rows, n_unreadable, *rest = rows.aggregate(", ".join(measures)).fetchall()[0]
+    n_rows, n_unreadable, n_wide, *rest = rows.aggregate(", ".join(measures)).fetchall()[0]
     n_read = dict(zip(contract.columns, rest[len(ids) :], strict=True))
+    return Counts(n_rows, n_unreadable, n_wide, n_read, dict(zip(ids, rest, strict=False)))
+
+
+def check_table(rows: DuckDBPyRelation, counts: Counts, contract: Contract, given: str) -> None:
+    n_rows, n_read = counts.rows, counts.values
     if not n_rows:
         raise SilicError(
             f"{given} has no rows. Give at least one, or check the step that fills it."
         )
-    for name, length in zip(ids, rest, strict=False):
+    for name, length in counts.longest_ids.items():
         if length > MAX_ID_LENGTH:
             raise SilicError(
                 f"column {name} of {given} holds an id of {length:,} bytes, and the limit is "
@@ -53,7 +69,7 @@ def check_table(rows: DuckDBPyRelation, contract: Contract, given: str) -> None:
     if contract.family == "trips" and not all(n_read[name] for name in TRIP_ENDS):
         needed.add("dest_purpose")
     for name, n_good in n_read.items():
-        if n_unreadable > n_good and can_be_unreadable(contract.columns[name]):
+        if counts.unreadable > n_good and can_be_unreadable(contract.columns[name]):
             _check_readable(rows, contract, given, name, n_good)
         if not n_good and name in needed:
             raise SilicError(f"column {name} of {given} has no values. Fill it in.")

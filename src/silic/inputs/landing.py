@@ -12,17 +12,18 @@ import numpy as np
 import pyarrow as pa
 
 from silic.errors import SilicError
-from silic.inputs.checks import check_table
+from silic.inputs.checks import can_be_unreadable, check_table, count_table
 from silic.inputs.columns import empty_query, is_reserved, typed_query
 from silic.inputs.contract import Contract
 from silic.inputs.files import find_files
 from silic.inputs.geometry import with_geometry
-from silic.inputs.naming import known_names, name_columns
+from silic.inputs.naming import known_names, match_columns, name_columns
 from silic.inputs.presets.places import pick_stops, with_categories, with_smart_locations
 from silic.inputs.presets.surveys import SURVEYS, TABLES, pick_files, with_survey
 from silic.inputs.quoting import identifier
 from silic.inputs.source import Source, Wanted
 from silic.inputs.sources import file_sources, table_source
+from silic.inputs.values import narrowed
 from silic.inputs.workspace import Workspace
 from silic.settings import Settings
 
@@ -53,13 +54,14 @@ def land(reader: Reader, contract: Contract, given: str | None, table: str) -> l
         connection.execute(f"create or replace table {table} as {empty_query(contract)}")
         return []
     try:
-        try:
-            own_columns = _create(reader, contract, given, table, mends_text=False)
-        except duckdb.Error as error:
-            if "CSV" not in str(error):
-                raise
-            own_columns = _create(reader, contract, given, table, mends_text=True)
-        check_table(connection.sql(f"from {table}"), contract, given)
+        # Narrowing is slow, so it waits for a value that needs it.
+        for narrows in (False, True):
+            own_columns = _create(reader, contract, given, table, narrows)
+            rows = connection.sql(f"from {table}")
+            counts = count_table(rows, contract)
+            if not counts.wide:
+                break
+        check_table(rows, counts, contract, given)
     except SilicError as error:
         raise SilicError(f"{contract.name}: {error}") from None
     except _READ_ERRORS as error:
@@ -69,15 +71,35 @@ def land(reader: Reader, contract: Contract, given: str | None, table: str) -> l
     return own_columns
 
 
-def _create(
-    reader: Reader, contract: Contract, given: str, table: str, mends_text: bool
-) -> list[str]:
-    with Workspace(reader.connection, mends_text) as workspace:
-        sources = _find_sources(workspace, contract, reader.settings, given)
-        rows = _named_rows(reader, sources, contract, given)
-        query, own_columns = typed_query(workspace, rows, contract, reader.settings, given)
-        reader.connection.execute(f"create or replace table {table} as {query}")
-    return own_columns
+def _create(reader: Reader, contract: Contract, given: str, table: str, narrows: bool) -> list[str]:
+    def create(mends_text: bool) -> list[str]:
+        with Workspace(reader.connection, mends_text) as workspace:
+            sources = _find_sources(workspace, contract, reader.settings, given)
+            if narrows:
+                sources = [_narrow(reader, source, contract) for source in sources]
+            rows = _named_rows(reader, sources, contract, given)
+            query, own_columns = typed_query(workspace, rows, contract, reader.settings, given)
+            reader.connection.execute(f"create or replace table {table} as {query}")
+        return own_columns
+
+    try:
+        return create(mends_text=False)
+    except duckdb.Error as error:
+        if "CSV" not in str(error):
+            raise
+        return create(mends_text=True)
+
+
+def _narrow(reader: Reader, source: Source, contract: Contract) -> Source:
+    """Narrow the text that is parsed. Ids, terms and the user's own columns stay as written."""
+    matched = match_columns(source, contract, reader.settings.columns)
+    kept = {matched.get(n) for n, kind in contract.columns.items() if not can_be_unreadable(kind)}
+    parsed = set(matched.values()) - kept
+    columns = (
+        f"{narrowed(name)} as {name}" if name in parsed and sql_type == "VARCHAR" else name
+        for name, sql_type in source.types(reader.connection).items()
+    )
+    return source._replace(sql=f"(select {', '.join(columns)} from {source.sql})")
 
 
 def _find_sources(

@@ -1,6 +1,7 @@
 """Match a source's columns to the contract's."""
 
 from collections.abc import Callable, Container, Mapping
+from unicodedata import normalize
 
 from silic.errors import SilicError, suggest
 from silic.inputs.aliases import aliases
@@ -71,7 +72,7 @@ def name_columns(
         named |= dict.fromkeys(roles, column)
         # A mapped column also passes through under its own name.
         if plain_name(written) not in map(plain_name, roles):
-            name = written or f"column_{number}"
+            name = normalize("NFC", written) or f"column_{number}"
             name = free_name(f"input_{name}" if is_ours(name.lower()) else name, taken)
             taken.add(name.lower())
             named[name] = column

@@ -3,11 +3,21 @@
 from duckdb import DuckDBPyRelation
 
 from silic.errors import SilicError
+from silic.inputs.quoting import literal
 
 # How R, pandas, spreadsheets and database dumps write a missing value.
 _MISSING = r"('', 'na', 'n/a', '#n/a', 'nan', 'nat', 'null', '\n')"
 _COMMA_IS_DECIMAL = r",\d{1,2}$|,\d{4,}$|^-?0,|\d{4},|\.\d{3},"
 _POINT_IS_DECIMAL = r"\.\d{1,2}$|\.\d{4,}$|^-?0\.|\d{4}\.|,\d{3}[.,]"
+
+_ASCII = "".join(map(chr, range(ord("!"), ord("~") + 1)))
+# ASCII as East Asian keyboards type it, and the spaces that do not break.
+WIDE = "".join(chr(ord(one) + 0xFEE0) for one in _ASCII) + "\u3000\u00a0\u202f"
+
+
+def narrowed(column: str) -> str:
+    """Full-width characters as ASCII. NFKC would also turn 10² into 102."""
+    return f"translate({column}, '{WIDE}', {literal(_ASCII.ljust(len(WIDE)))})"
 
 
 def is_given(column: str) -> str:
