@@ -5,7 +5,7 @@ import pytest
 
 from silic.errors import SilicError
 from silic.inputs import landing
-from silic.inputs.contract import PERSONS
+from silic.inputs.contract import PERSONS, ZONES
 
 HEADER = "person_id,depart_time,arrive_time,dest_purpose,distance_miles\n"
 CLEAN = HEADER + (
@@ -133,6 +133,21 @@ def test_an_unreadable_value_is_kept_beside_its_row(read):
 def test_numbers_are_read_as_most_of_the_column_is_written(read, written, numbers):
     text = "person_id;weight\n" + "".join(f"{n};{value}\n" for n, value in enumerate(written))
     assert [row["weight"] for row in read(text, contract=PERSONS)] == numbers
+
+
+@pytest.mark.parametrize(
+    ("density", "adults", "expected"),
+    [("12.500,5", "15.000", 15000), ("12,500.5", "15,000", 15000), ("12,500.5", "1.125", 1.125)],
+)
+def test_a_column_that_cannot_tell_its_marks_follows_the_others(read, density, adults, expected):
+    text = f"zone_id;population_density;adult_population\na;{density};{adults}\n"
+    [zone] = read(text, contract=ZONES)
+    assert (zone["population_density"], zone["adult_population"]) == (12500.5, expected)
+
+
+def test_a_point_that_may_mark_thousands_beside_decimal_commas_stops_the_build(read):
+    with pytest.raises(SilicError, match=r"adult_population .* '15.000', .* decimals or thousands"):
+        read("zone_id;residential_share;adult_population\na;0,5;15.000\n", contract=ZONES)
 
 
 def test_files_that_disagree_about_time_zones_are_refused(read, database, tmp_path):

@@ -14,6 +14,7 @@ from silic.inputs.naming import SHARES_DATE, free_name
 from silic.inputs.quoting import identifier, literal
 from silic.inputs.times import Spelling, spelling_of_text, spelling_of_type
 from silic.inputs.values import (
+    count_marks,
     is_given,
     read_degrees,
     read_flag,
@@ -60,6 +61,8 @@ def typed_query(
     types = dict(zip(rows.columns, map(str, rows.types), strict=True))
     types.pop(SHARES_DATE, None)
     shown = _survey(rows, contract, types)
+    numbers = [name for name in shown if contract.columns[name] != "time"]
+    marks = count_marks(rows, numbers) if any(shown[name] for name in numbers) else {}
     values, faults, spellings = {}, {}, {}
     digested = dict(types)
     for name, sql_type in types.items():
@@ -69,9 +72,9 @@ def typed_query(
         try:
             match kind:
                 case "number":
-                    values[name] = read_number(rows, column, bool(shown.get(name)))
+                    values[name] = read_number(column, marks.get(name))
                 case "share":
-                    values[name] = read_share(rows, column, bool(shown.get(name)))
+                    values[name] = read_share(column, marks.get(name))
                 case "degrees":
                     values[name] = read_degrees(column)
                 case "flag":

@@ -1,5 +1,7 @@
 """SQL that reads ids, terms, numbers and flags."""
 
+from typing import NamedTuple
+
 from duckdb import DuckDBPyRelation
 
 from silic.errors import SilicError
@@ -9,10 +11,19 @@ from silic.inputs.quoting import literal
 _MISSING = r"('', 'na', 'n/a', '#n/a', 'nan', 'nat', 'null', '\n')"
 _COMMA_IS_DECIMAL = r",\d{1,2}$|,\d{4,}$|^-?0,|\d{4},|\.\d{3},"
 _POINT_IS_DECIMAL = r"\.\d{1,2}$|\.\d{4,}$|^-?0\.|\d{4}\.|,\d{3}[.,]"
-
 _ASCII = "".join(map(chr, range(ord("!"), ord("~") + 1)))
 # ASCII as East Asian keyboards type it, and the spaces that do not break.
 WIDE = "".join(chr(ord(one) + 0xFEE0) for one in _ASCII) + "\u3000\u00a0\u202f"
+
+
+class Marks(NamedTuple):
+    """What a column's numbers show."""
+
+    with_comma: str | None
+    with_bare_point: str | None  # such as 1.234, whose point could mark thousands
+    n_comma: int  # numbers that can only have a decimal comma
+    n_point: int
+    n_both: int  # such as 1.234,5
 
 
 def narrowed(column: str) -> str:
@@ -47,15 +58,15 @@ def read_flag(column: str) -> str:
     )
 
 
-def read_number(rows: DuckDBPyRelation, column: str, has_commas: bool) -> str:
-    if has_commas:
-        return _finite(_without_commas(rows, _tidy(column)))
+def read_number(column: str, marks: Marks | None) -> str:
+    if marks and (with_point := _with_decimal_point(_tidy(column), marks)):
+        return _finite(with_point)
     return _finite(column, _tidy(column))
 
 
-def read_share(rows: DuckDBPyRelation, column: str, has_commas: bool) -> str:
+def read_share(column: str, marks: Marks | None) -> str:
     text = f"cast({column} as varchar)"
-    number = read_number(rows, f"rtrim({text}, '% ')", has_commas)
+    number = read_number(f"rtrim({text}, '% ')", marks)
     return f"{number} / if(contains({text}, '%'), 100, 1)"
 
 
@@ -76,24 +87,45 @@ def _finite(*spellings: str) -> str:
     return f"case when isfinite({number}) then {number} end"
 
 
-def _without_commas(rows: DuckDBPyRelation, column: str) -> str:
-    """Read the marks as most values use them. A value that uses them otherwise is unreadable."""
-    numeric = rows.select(f"trim({column}) as text").filter("text similar to '-?[0-9.,]+'")
-    example, n_comma, n_point, has_bare_point, has_both = numeric.aggregate(f"""
+def count_marks(rows: DuckDBPyRelation, columns: list[str]) -> dict[str, Marks]:
+    """How each text column uses commas and points. One that cannot tell follows the others."""
+    texts = ", ".join(f"trim({_tidy(name)}, '% ')" for name in columns)
+    cells = rows.select(f"unnest({columns}) as name, unnest([{texts}]) as text")
+    found = cells.filter("regexp_full_match(text, '-?[0-9]*[.,][0-9.,]*')").aggregate(f"""
+        name,
         min(text) filter (contains(text, ',')),
+        min(text) filter (text similar to '{_in_thousands(".")}'),
         count(*) filter (regexp_matches(text, '{_COMMA_IS_DECIMAL}')),
         count(*) filter (regexp_matches(text, '{_POINT_IS_DECIMAL}')),
-        bool_or(text similar to '{_in_thousands(".")}'),
-        bool_or(text similar to '{_in_thousands(".")},[0-9]+')
-    """).fetchall()[0]
-    if example is None:
-        return column
-    if n_comma == n_point or (n_comma > n_point and has_bare_point and not has_both):
+        count(*) filter (text similar to '{_in_thousands(".")},[0-9]+')
+    """)
+    counted = {name: Marks(*marks) for name, *marks in found.order("name").fetchall()}
+    told = [marks for marks in counted.values() if marks.n_comma or marks.n_point]
+    if len({marks.n_comma > marks.n_point for marks in told}) != 1:
+        return counted
+    best = max(told, key=lambda marks: marks.n_both)
+    return {
+        name: own if own in told else Marks(own.with_comma, own.with_bare_point, *best[2:])
+        for name, own in counted.items()
+    }
+
+
+def _with_decimal_point(column: str, marks: Marks) -> str | None:
+    """Read the marks as most values use them, or give None if the column needs no change.
+
+    A value that uses them otherwise is unreadable.
+    """
+    is_comma = marks.n_comma > marks.n_point
+    example = marks.with_comma or (is_comma and marks.with_bare_point)
+    if not example:
+        return None
+    if marks.n_comma == marks.n_point or (is_comma and marks.with_bare_point and not marks.n_both):
         raise SilicError(
-            f"holds {example!r}, and the other values do not settle whether a comma marks decimals "
-            "or thousands. Save the numbers with a decimal point and no thousands separator."
+            f"holds {example!r}, and the other values do not settle whether its mark is for "
+            "decimals or thousands. Save the numbers with a decimal point and no thousands "
+            "separator."
         )
-    decimal, thousands = (",", ".") if n_comma > n_point else (".", ",")
+    decimal, thousands = (",", ".") if is_comma else (".", ",")
     return f"""case
         when not contains({column}, '{thousands}')
             or trim({column}) similar to '{_in_thousands(thousands)}([{decimal}][0-9]*)?'
