@@ -11,7 +11,7 @@ from silic.inputs.aliases import attribute_aliases
 from silic.inputs.bands import Bands, Range, parse_range
 from silic.inputs.contract import Contract, plain_name
 from silic.inputs.quoting import identifier
-from silic.inputs.values import is_given
+from silic.inputs.values import folded, is_given
 from silic.inputs.workspace import Workspace
 
 _OLDEST = 120  # higher ages are codes for no answer
@@ -49,8 +49,7 @@ _UNITS = {
 
 def is_answer(column: str) -> str:
     """Whether a label says anything."""
-    text = f"lower(trim(cast({column} as varchar)))"
-    return f"{is_given(column)} and not regexp_matches({text}, '{_NO_ANSWER}')"
+    return f"{is_given(column)} and not regexp_matches({folded(column)}, '{_NO_ANSWER}')"
 
 
 def read_class(workspace: Workspace, rows: DuckDBPyRelation, contract: Contract, name: str) -> str:
@@ -79,7 +78,7 @@ def read_attribute(workspace: Workspace, rows: DuckDBPyRelation, contract: Contr
 
 
 def read_unit(column: str) -> str:
-    text = f"lower(trim(cast({column} as varchar)))"
+    text = folded(column)
     cases = " ".join(
         f"when {text} in {tuple(words.split())} then '{u}'" for u, words in _UNITS.items()
     )

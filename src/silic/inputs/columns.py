@@ -64,7 +64,7 @@ def typed_query(
     numbers = [name for name in shown if contract.columns[name] != "time"]
     marks = count_marks(rows, numbers) if any(shown[name] for name in numbers) else {}
     values, faults, spellings = {}, {}, {}
-    digested = dict(types)
+    digested, taken = dict(types), {name.lower() for name in types}
     for name, sql_type in types.items():
         column, kind = identifier(name), contract.columns.get(name)
         if kind and can_be_unreadable(kind):
@@ -85,7 +85,7 @@ def typed_query(
                     spelling = Spelling(shown[name]) if is_text else spelling_of_type(sql_type)
                     spellings[name] = spelling
                     if spelling & (Spelling.UTC | Spelling.OFFSET):
-                        values[free_name(name, {n.lower() for n in types})] = column
+                        values[free_name(name, taken)] = column
                 case "attribute":
                     values[name] = read_attribute(workspace, rows, contract)
                 case "class":
@@ -93,7 +93,7 @@ def typed_query(
                     faults[name] = is_answer(column)
                     if contract.family == "zone_shares":
                         # Two bands of one class with equal shares are no repeated row.
-                        written = free_name(name, {n.lower() for n in types})
+                        written = free_name(name, taken)
                         values[written], digested[written] = column, sql_type
                 case "unit":
                     values[name] = read_unit(column)

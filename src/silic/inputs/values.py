@@ -31,9 +31,13 @@ def narrowed(column: str) -> str:
     return f"translate({column}, '{WIDE}', {literal(_ASCII.ljust(len(WIDE)))})"
 
 
+def folded(column: str) -> str:
+    return f"lower(trim(cast({column} as varchar)))"
+
+
 def is_given(column: str) -> str:
     """Whether a value says anything."""
-    return f"lower(trim(cast({column} as varchar))) not in {_MISSING}"
+    return f"{folded(column)} not in {_MISSING}"
 
 
 def read_text(column: str, sql_type: str) -> str:
@@ -51,7 +55,7 @@ def read_text(column: str, sql_type: str) -> str:
 
 
 def read_flag(column: str) -> str:
-    text = f"lower(trim(cast({column} as varchar)))"
+    text = folded(column)
     return (
         f"case when {text} in ('1', '1.0', 'true', 't', 'yes', 'y', 'urban') then true "
         f"when {text} in ('0', '0.0', 'false', 'f', 'no', 'n', 'rural') then false end"
