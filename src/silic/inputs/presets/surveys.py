@@ -110,7 +110,7 @@ def _other_table(workspace: Workspace, survey: Survey, table: str, given: str) -
             workspace, str(holder), lambda paths: pick_files(survey, table, paths)
         )
     ]
-    wanted = Wanted(table, [plain_name(name) for name in (*survey.HOUSEHOLD, *survey.PERSON)])
+    wanted = Wanted(table, {plain_name(name): "id" for name in (*survey.HOUSEHOLD, *survey.PERSON)})
     found = file_sources(workspace, files, wanted)
     return found[0] if found and found[0].find(*survey.HOUSEHOLD) else None
 
