@@ -45,6 +45,7 @@ def test_a_workbook_gives_the_clean_rows(read):
         ["Trips of 2024"],
         [],
         HEADER.strip().split(","),
+        [None, "(local)", "(local)", None, "miles"],
         ["007", datetime(2024, 3, 4, 8, 5), datetime(2024, 3, 4, 8, 30), "work", 1.5],
         [7, datetime(2024, 3, 13, 23, 40), datetime(2024, 3, 14), "home", 12],
         ["Total", None, None, None, 13.5],
@@ -85,6 +86,20 @@ def test_an_accent_is_read_wherever_it_first_appears(database, tmp_path, encodin
     (tmp_path / "p.csv").write_text(text, encoding)
     land(Reader(database, Settings(), lambda _: False), PERSONS, f"{tmp_path}/p.csv", "t")
     assert database.sql("select note from t where person_id = 'x'").fetchall() == [(name,)]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "notes"),
+    [
+        ("cp1252", ["Crèche", "£20,000", "Tromsø"]),
+        ("cp1251", ["Москва", "работа", "магазин"]),
+        ("cp1253", ["Αθήνα", "εργασία", "Θεσσαλονίκη"]),
+        ("cp1256", ["القاهرة", "مدرسة", "حافلة"]),
+    ],
+)
+def test_a_few_words_tell_the_code_page(read, encoding, notes):
+    text = "person_id;note\n" + "".join(f"{n};{note}\n" for n, note in enumerate(notes))
+    assert [row["note"] for row in read(text.encode(encoding), contract=PERSONS)] == notes
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import pytest
 
 from silic.errors import SilicError
 from silic.inputs import landing
-from silic.inputs.contract import PERSONS
+from silic.inputs.contract import PERSONS, ZONES
 
 HEADER = "person_id,depart_time,arrive_time,dest_purpose,distance_miles\n"
 CLEAN = HEADER + (
@@ -78,6 +78,7 @@ def test_every_container_gives_the_same_rows_and_keys(read, database, tmp_path):
         "2024/3/13 20:05",
         "13.03.2024 20:05",
         "3/13/2024 8:05 PM",
+        "3/13/2024 8:05\u202fPM",
         "13 Mar 2024 20:05",
         "March 13, 2024 8:05:00 p.m.",
         "2024-03-13T20:05:00-04:00",
@@ -132,6 +133,21 @@ def test_an_unreadable_value_is_kept_beside_its_row(read):
 def test_numbers_are_read_as_most_of_the_column_is_written(read, written, numbers):
     text = "person_id;weight\n" + "".join(f"{n};{value}\n" for n, value in enumerate(written))
     assert [row["weight"] for row in read(text, contract=PERSONS)] == numbers
+
+
+@pytest.mark.parametrize(
+    ("density", "adults", "expected"),
+    [("12.500,5", "15.000", 15000), ("12,500.5", "15,000", 15000), ("12,500.5", "1.125", 1.125)],
+)
+def test_a_column_that_cannot_tell_its_marks_follows_the_others(read, density, adults, expected):
+    text = f"zone_id;population_density;adult_population\na;{density};{adults}\n"
+    [zone] = read(text, contract=ZONES)
+    assert (zone["population_density"], zone["adult_population"]) == (12500.5, expected)
+
+
+def test_a_point_that_may_mark_thousands_beside_decimal_commas_stops_the_build(read):
+    with pytest.raises(SilicError, match=r"adult_population .* '15.000', .* decimals or thousands"):
+        read("zone_id;residential_share;adult_population\na;0,5;15.000\n", contract=ZONES)
 
 
 def test_files_that_disagree_about_time_zones_are_refused(read, database, tmp_path):
@@ -216,3 +232,81 @@ def test_a_missing_input_is_named(read, database, given):
     database.execute("create table t (a int)")
     with pytest.raises(SilicError, match=f"trips: there is no file or table {given}"):
         read(given=given)
+
+
+@pytest.mark.parametrize(
+    "legend",
+    [
+        "id,datetime,datetime,text,miles",
+        ",(local),(local),,(mi)",
+        ",,,,-",
+        "string,YYYY-MM-DD hh:mm:ss,ISO 8601,,[statute miles]",
+        'Respondent ID,When did you leave?,When did you arrive?,"Why, mainly?",Distance',
+        "Person identifier,Start of trip,End of trip,Purpose,Length\n,local time,local time,,mi",
+    ],
+)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_units_and_descriptions_under_the_header_are_no_rows(read, legend, encoding):
+    saved = "Trips\n" + CLEAN.replace(HEADER, f"{HEADER}{legend}\n")
+    assert read(saved.encode(encoding)) == read(CLEAN)
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        "ann,not sure,not sure,work,far",
+        "ann,(local),(local),,(mi)",
+        "m,-,-,,-",
+        ",not sure,not sure,work,far",
+        ",,,work,",
+        "id,NA,NA,work,NA",
+        "id,not sure,,work,",
+        "id,not sure,not sure,work,3",
+        "id,,,,",
+    ],
+)
+def test_a_faulty_first_row_is_not_taken_for_units(read, row):
+    assert len(read(CLEAN.replace(HEADER, f"{HEADER}{row}\n"))) == 3
+
+
+def test_a_line_is_numbered_as_in_the_file_below_a_row_of_units(read):
+    with pytest.raises(SilicError, match=r"Line 5 .* fewer fields"):
+        read(CLEAN.replace(HEADER, f"{HEADER},,,,(mi)\n") + "8,9\n")
+
+
+def wide(text):
+    return "".join(chr(ord(c) + 0xFEE0) if c != " " else "\u3000" for c in text)
+
+
+@pytest.mark.parametrize(
+    "typed",
+    ["2024-03-04 08:05:00", "08:30", "1.5", "depart_time", "2024-03-13 23:40:00", "12"],
+)
+def test_full_width_times_numbers_and_headers_give_the_clean_rows(read, typed):
+    assert read(CLEAN.replace(typed, wide(typed))) == read(CLEAN)
+
+
+def test_full_width_ids_and_own_columns_stay_as_written(read):
+    cells = ["007", "06037", "1,250.5", "Yes", "47.5", "-122.25", "No. 1"]
+    header = "person_id,home_zone,weight,is_primary,home_lat,home_lon,note"
+    [row] = read(f"{header}\n{','.join(map(wide, cells))}\n", contract=PERSONS)
+    expected = [wide("007"), wide("06037"), 1250.5, True, 47.5, -122.25, wide("No. 1")]
+    assert [row[name] for name in header.split(",")] == expected
+
+
+def test_a_full_width_time_of_day_takes_its_date(read):
+    cells = ",".join(map(wide, ["2024/3/13", "8:05 PM", "2030"]))
+    [row] = read(f"person_id,purpose,date,depart_time,arrive_time\na,work,{cells}\n")
+    assert row["depart_time"] == datetime(2024, 3, 13, 20, 5)
+    assert row["arrive_time"] == datetime(2024, 3, 13, 20, 30)
+
+
+def test_a_value_that_narrowing_does_not_mend_is_reported(read):
+    rows = read(CLEAN + f"8,2024-03-04 08:05:00,,work,{wide('10')}²\n")
+    assert rows[2]["unreadable"] == "distance_miles: 10²"
+
+
+def test_a_header_is_the_same_with_its_accents_apart(read):
+    text = "r\u00e9pondant,cat\u00e9gorie\n1,x\n"
+    settings = {"contract": PERSONS, "columns": {"person_id": "r\u00e9pondant"}}
+    assert read(text.replace("\u00e9", "e\u0301"), **settings) == read(text, **settings)

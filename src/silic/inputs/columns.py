@@ -14,6 +14,7 @@ from silic.inputs.naming import SHARES_DATE, free_name
 from silic.inputs.quoting import identifier, literal
 from silic.inputs.times import Spelling, spelling_of_text, spelling_of_type
 from silic.inputs.values import (
+    count_marks,
     is_given,
     read_degrees,
     read_flag,
@@ -60,8 +61,10 @@ def typed_query(
     types = dict(zip(rows.columns, map(str, rows.types), strict=True))
     types.pop(SHARES_DATE, None)
     shown = _survey(rows, contract, types)
+    numbers = [name for name in shown if contract.columns[name] != "time"]
+    marks = count_marks(rows, numbers) if any(shown[name] for name in numbers) else {}
     values, faults, spellings = {}, {}, {}
-    digested = dict(types)
+    digested, taken = dict(types), {name.lower() for name in types}
     for name, sql_type in types.items():
         column, kind = identifier(name), contract.columns.get(name)
         if kind and can_be_unreadable(kind):
@@ -69,9 +72,9 @@ def typed_query(
         try:
             match kind:
                 case "number":
-                    values[name] = read_number(rows, column, bool(shown.get(name)))
+                    values[name] = read_number(column, marks.get(name))
                 case "share":
-                    values[name] = read_share(rows, column, bool(shown.get(name)))
+                    values[name] = read_share(column, marks.get(name))
                 case "degrees":
                     values[name] = read_degrees(column)
                 case "flag":
@@ -82,7 +85,7 @@ def typed_query(
                     spelling = Spelling(shown[name]) if is_text else spelling_of_type(sql_type)
                     spellings[name] = spelling
                     if spelling & (Spelling.UTC | Spelling.OFFSET):
-                        values[free_name(name, {n.lower() for n in types})] = column
+                        values[free_name(name, taken)] = column
                 case "attribute":
                     values[name] = read_attribute(workspace, rows, contract)
                 case "class":
@@ -90,7 +93,7 @@ def typed_query(
                     faults[name] = is_answer(column)
                     if contract.family == "zone_shares":
                         # Two bands of one class with equal shares are no repeated row.
-                        written = free_name(name, {n.lower() for n in types})
+                        written = free_name(name, taken)
                         values[written], digested[written] = column, sql_type
                 case "unit":
                     values[name] = read_unit(column)

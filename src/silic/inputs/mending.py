@@ -19,8 +19,8 @@ from silic.inputs.text import (
 )
 from silic.inputs.workspace import Workspace
 
-# What Windows and spreadsheets save. Among all code pages, a few accents would be a lottery.
-_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251"]
+# What Windows and spreadsheets save. Any further code page gets mistaken for one of these.
+_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251", "cp1253", "cp1256"]
 _BLOCK_BYTES = 2**20
 
 
@@ -47,7 +47,7 @@ def write_clean(
         writer = csv.writer(stream)
         writer.writerow(range(len(header)))
         writer.writerows(rows)
-    return file._replace(path=path), Layout(",", 0, tuple(header), is_ours=True)
+    return file._replace(path=path), Layout(",", 1, tuple(header), is_ours=True)
 
 
 def is_utf8(block: bytes) -> bool:
@@ -78,7 +78,7 @@ def _find_encoding(file: File) -> str:
 
 
 def _rows(file: File, lines: Iterable[str], layout: Layout) -> Iterator[list[str]]:
-    width, number = len(layout.header), layout.title_rows + 2
+    width, number = len(layout.header), layout.lines_above + 1
     record: list[str] = []  # the lines of the row being read
 
     def fault(what: str) -> SilicError:
