@@ -51,6 +51,7 @@ def dbt_build(title: str, floor: float, folder: Path, settings: dict[str, str]) 
 @click.option("--days", default=7)
 @click.option("--file-format", type=click.Choice(["parquet", "csv"]), default="parquet")
 @click.option("--ping-seconds", type=int, help="Build from points this far apart.")
+@click.option("--coordinates", is_flag=True, help="Trips have coordinates and no purposes.")
 @click.option("--labels", default=0, help="How many people have labels.")
 @click.option("--extra-columns", default=0)
 @click.option("--floor-runs", default=3)
@@ -68,7 +69,7 @@ def main(people: int, days: int, file_format: str, through: list[str], **options
         ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as helper,
     ):
         folder, pings = Path(scratch), options["ping_seconds"]
-        shape = (people, days, file_format, pings, options["extra_columns"])
+        shape = (people, days, file_format, pings, options["extra_columns"], options["coordinates"])
         given = helper.submit(simulate_in_time_order, folder, *shape).result()
         floor = helper.submit(floor_seconds, given, options["floor_runs"]).result()
         name = "points" if pings else "trips"

@@ -17,13 +17,19 @@ def simulate_in_time_order(
     file_format: str,
     ping_seconds: int | None = None,
     n_extra_columns: int = 0,
+    has_coordinates: bool = False,
 ) -> Path:
     """Write synthetic inputs, with the trips or points in time order as phone data arrives."""
-    simulator.write(folder, simulator.simulate(n_people, n_days, 1, ping_seconds), "parquet")
+    # Only people with a phone have coordinates. These report once a year.
+    pings = ping_seconds or (365 * 86400 if has_coordinates else None)
+    simulator.write(folder, simulator.simulate(n_people, n_days, 1, pings), "parquet")
     name = "points" if ping_seconds else "trips"
     path = folder / f"{name}.timed.{file_format}"
-    extra = "".join(f", hash(person_id, {n}) % 1000 as extra_{n}" for n in range(n_extra_columns))
-    _copy(f"select * {extra} from '{folder}/{name}.parquet' order by {TIMES[name]}", path)
+    columns = "* exclude (origin_purpose, dest_purpose)" if has_coordinates else "*"
+    columns += "".join(
+        f", hash(person_id, {n}) % 1000 as extra_{n}" for n in range(n_extra_columns)
+    )
+    _copy(f"select {columns} from '{folder}/{name}.parquet' order by {TIMES[name]}", path)
     return path
 
 

@@ -1,8 +1,9 @@
 """Compile entry points once, and run them on every core."""
 
 import hashlib
-from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -33,3 +34,15 @@ def map_on_all_cores(work: Callable[[Item], Result], items: Iterable[Item]) -> l
 def on_all_cores(work: Callable[[slice], object], n_items: int, share: int = 1024) -> None:
     """Call `work` on slices that cover `n_items`."""
     map_on_all_cores(work, [slice(start, start + share) for start in range(0, n_items, share)])
+
+
+def map_ahead(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """Give results in order, while working on the next two items. Any more would cost memory."""
+    pending: deque[Future[Result]] = deque()
+    with ThreadPoolExecutor(min(numba.config.NUMBA_NUM_THREADS, 2)) as pool:
+        for item in items:
+            pending.append(pool.submit(work, item))
+            if len(pending) > 2:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()

@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from silic.arrays import as_floats
 from silic.gps.geography import TransitStops, Zones
 from silic.gps.places import find_places
 from silic.purposes.model import PurposeModel
@@ -91,8 +92,7 @@ def place_people(visits: pa.RecordBatch, model: PurposeModel, around: Surroundin
         "is_inferred": stated.is_null(),
     }
     if around.zones:
-        columns["zone_id"] = around.zones.locate(visits["lat"], visits["lon"])
-        columns["origin_zone_id"] = around.zones.locate(visits["origin_lat"], visits["origin_lon"])
+        columns["zone_id"], columns["origin_zone_id"] = _locate_ends(visits, around.zones)
         of_home["home_zone"] = around.zones.locate(*home)
     if around.stops:
         of_home["transit_distance_m"] = pa.array(around.stops.distance_m(*home), from_pandas=True)
@@ -100,3 +100,16 @@ def place_people(visits: pa.RecordBatch, model: PurposeModel, around: Surroundin
     columns |= {name: values.take(firsts) for name, values in of_home.items()}
     arrays = [columns.get(name, pa.nulls(len(rows))) for name in PLACES.names]
     return pa.table(arrays, PLACES.names).cast(PLACES).filter(~is_origin)
+
+
+def _locate_ends(visits: pa.RecordBatch, zones: Zones) -> tuple[pa.Array, pa.Array]:
+    """The zones of each visit, and of the start of the trip there."""
+    lat, lon, origin_lat, origin_lon = (
+        as_floats(visits[name]) for name in ("lat", "lon", "origin_lat", "origin_lon")
+    )
+    here = zones.locate(lat, lon)
+    # Most trips start at the very spot where the last one ended.
+    before = np.arange(len(visits)).clip(min=1) - 1
+    is_chained = (origin_lat == lat[before]) & (origin_lon == lon[before])
+    others = zones.locate(np.where(is_chained, np.nan, origin_lat), origin_lon)
+    return here, pc.if_else(is_chained, here.take(before), others)

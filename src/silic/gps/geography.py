@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import product
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -40,6 +41,8 @@ class Zones:
         self._ids = zones["id"].take(order).cast(pa.string()).combine_chunks()
         self._shapes = shapes[order]
         shapely.prepare(self._shapes)
+        # GEOS fills in a prepared shape's index as it goes, so threads must take turns.
+        self._lock = Lock()
         self._tree = shapely.STRtree(self._shapes)
         edges = shapely.bounds(shapes)[:, ::2]
         self._turns = [0, *np.unique(np.sign(edges[np.abs(edges) > 180])) * 360]
@@ -56,7 +59,8 @@ class Zones:
             # The tree's own predicate would prepare the points, not the polygons.
             point, zone = self._tree.query(shapely.points(x[rows] + turn, y[rows]))
             rows = rows[point]
-            is_inside = shapely.intersects_xy(self._shapes[zone], x[rows] + turn, y[rows])
+            with self._lock:
+                is_inside = shapely.intersects_xy(self._shapes[zone], x[rows] + turn, y[rows])
             np.minimum.at(found, rows[is_inside], zone[is_inside])
         return self._ids.take(pa.array(found, mask=found == len(self._ids)))
 

@@ -9,6 +9,7 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection
 from tqdm import tqdm
 
+from silic.compiled import map_ahead
 from silic.errors import SilicError
 from silic.stages import whole_people
 
@@ -61,19 +62,20 @@ class DuckDB:
             rows = cursor.sql(relation.sql_query())
             # Narrow rows come in longer batches, so that each holds about as many bytes. The
             # cap is for rewards, where a row may become 173 weights.
-            size = BATCH_ROWS * min(max(64 // len(rows.columns), 1), 4)
+            size = BATCH_ROWS * min(max(64 // len(rows.columns), 1), 2)
             yield from (rows.order(order) if order else rows).to_arrow_reader(size)
 
     def map_people(
         self, relation: Relation, order: str, stage: Stage, schema: pa.Schema, title: str
     ) -> Relation:
-        def results() -> Iterator[pa.Table]:
+        def batches() -> Iterator[pa.RecordBatch]:
             with progress(title, " rows") as bar:
                 for batch in whole_people(self.stream(relation, f"person_id, {order}")):
-                    yield stage(batch)
+                    yield batch
                     bar.update(len(batch))
 
-        return self.write(results(), schema)
+        # Reading, writing and parts of every stage keep only one core busy.
+        return self.write(map_ahead(stage, batches()), schema)
 
     def write(self, tables: Iterable[pa.Table], schema: pa.Schema) -> Relation:
         # A temporary table spills to disk, and goes when the connection does.
