@@ -1,6 +1,9 @@
 {%- set has_offsets = silic.silic_fact('has_offsets') -%}
 {#- Roads are about this much longer than the straight line. -#}
 {%- set detour = 1.3 -%}
+{%- set own_columns = silic.silic_own_columns('trips') -%}
+{%- set has_points = silic.silic_setting('points') -%}
+{%- set has_others = has_points or silic.silic_setting('panel_trips') -%}
 
 with given as (
     select
@@ -46,6 +49,16 @@ with given as (
     where number > 0 and {{ silic.silic_is_stale('person_id') }}
 ),
 
+measured as (
+    select
+        *,
+        -- Sums of whole numbers do not depend on the order in which threads add them.
+        cast(round(1609.344 * coalesce(
+            distance_miles, {{ detour }} * {{ silic.silic_miles('origin_', 'dest_') }}
+        )) as integer) as metres
+    from given
+),
+
 ordered as (
     select
         *,
@@ -55,7 +68,7 @@ ordered as (
         coalesce(lag(dest_activity) over journey, origin_activity, 0) as previous_activity,
         lead(departed) over journey as next_departed,
         lead({{ 'clock' if has_offsets else 'departed' }}) over journey as next_clock
-    from given
+    from measured
     -- Of trips that depart together the quickest is first. With no repeats, the digest is the key.
     window journey as (
         partition by person_id
@@ -77,13 +90,10 @@ select
     cast(dest_activity as tinyint) as dest_activity,
     cast(previous_activity as tinyint) as previous_activity,
     mode,
-    -- Sums of whole numbers do not depend on the order in which threads add them.
-    cast(round(1609.344 * coalesce(
-        distance_miles, {{ detour }} * {{ silic.silic_miles('origin_', 'dest_') }}
-    )) as integer) as metres,
-    origin_lat,
-    origin_lon,
-    dest_lat,
-    dest_lon,
-    detection
+    metres,
+    -- Even an empty column would slow the sort.
+    {%- for column in ['origin_lat', 'origin_lon', 'dest_lat', 'dest_lon'] %}
+    cast({{ column if has_others or column in own_columns else 'null' }} as double) as {{ column }},
+    {%- endfor %}
+    cast({{ 'detection' if has_points else 'null' }} as string) as detection
 from ordered

@@ -5,6 +5,8 @@ unit_tests:
       macros:
         silic.silic_is_stale: "true"
         silic.silic_fact: true
+        silic.silic_setting: null
+        silic.silic_own_columns: []
     given:
       - input: ref('stg_silic__settings')
         rows: []
