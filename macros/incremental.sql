@@ -67,9 +67,16 @@
 
     {%- if has_stale or not keeps_some or model.config.meta.get('has_rows_of_nobody') -%}
         {%- set fresh = table.incorporate(path={'identifier': table.identifier ~ '__dbt_tmp'}) -%}
+        {%- set written = fresh if keeps_some else table -%}
+        {%- set n_slices = silic.silic_cut_people(people) if model.config.meta.get('in_slices') else 1 -%}
+        {#- A Python model goes through the slices itself. -#}
+        {%- set is_sliced = n_slices > 1 and model.language == 'sql' -%}
         {% call statement('main', language=model.language) -%}
-            {{- silic.silic_replace(fresh if keeps_some else table, compiled_code) }}
+            {{- silic.silic_replace(written, silic.silic_slice(compiled_code, 1) if is_sliced else compiled_code) }}
         {%- endcall %}
+        {%- for number in range(2, n_slices + 1) if is_sliced -%}
+            {%- do run_query('insert into ' ~ written ~ ' ' ~ silic.silic_slice(compiled_code, number)) -%}
+        {%- endfor %}
         {{ silic.silic_finish(post_hooks) }}
         {%- if keeps_some -%}
             {% call statement('merge') %}

@@ -21,7 +21,7 @@ models:
       A row per visit of the people who have coordinates or lack purposes, with its place, purpose
       and zone. Visit 0, before the first trip, also describes the home.
     config:
-      meta: {step: Finding places and purposes}
+      meta: {step: Finding places and purposes, in_slices: true}
       materialized: &by_person "{{ 'silic_by_person' if target.type == 'duckdb' else 'table' }}"
 
   - name: int_silic__rewards
@@ -32,7 +32,7 @@ models:
 
   - name: int_silic__scores
     description: A row per person with a reward, from the embedded attribute model.
-    config: {meta: {step: Predicting attributes}, materialized: *by_person}
+    config: {meta: {step: Predicting attributes, in_slices: true}, materialized: *by_person}
     columns:
       - {name: probabilities, description: "In the order of the declared classes."}
 

@@ -1,19 +1,22 @@
 {%- set has_map = silic.silic_fact('has_polygons') or silic.silic_setting('transit_stops') -%}
 
-with chosen as (
+with unplaced as (
+    select distinct person_id from {{ ref('int_silic__legs') }}
+    where dest_purpose is null or dest_lat is not null
+),
+
+chosen as (
     select
-        person_id,
-        home_lat,
-        home_lon
-    from {{ ref('int_silic__people') }}
+        people.person_id,
+        people.home_lat,
+        people.home_lon
+    from {{ ref('int_silic__people') }} as people
+    left join unplaced on people.person_id = unplaced.person_id
     where
-        is_stale and (
-            not has_trips
-            or {{ 'home_lat is not null' if has_map else 'false' }}
-            or person_id in (
-                select legs.person_id from {{ ref('int_silic__legs') }} as legs
-                where legs.dest_purpose is null or legs.dest_lat is not null
-            )
+        people.is_stale and (
+            not people.has_trips
+            or {{ 'people.home_lat is not null' if has_map else 'false' }}
+            or unplaced.person_id is not null
         )
 ),
 
@@ -22,6 +25,12 @@ covered as (
         person_id,
         {{ silic.silic_length('days') }} as covered_days
     from {{ ref('int_silic__traces') }}
+),
+
+given as (
+    select legs.* from {{ ref('int_silic__legs') }} as legs
+    inner join chosen on legs.person_id = chosen.person_id
+    where legs.detection is null
 ),
 
 legs as (
@@ -33,8 +42,7 @@ legs as (
         {%- endfor %}
         {{ silic.silic_divide('next_departure', 86400) }}
         > {{ silic.silic_divide('departure', 86400) }} as is_overnight
-    from {{ ref('int_silic__legs') }}
-    where person_id in (select chosen.person_id from chosen) and detection is null
+    from given
     window journey as (partition by person_id order by trip_number)
 ),
 

@@ -54,7 +54,7 @@ models:
     description: >
       A row per person and date on which a trip departs between 03:00 and the next 03:00, or which
       their points cover, with its hourly activities and features. The weekdays are the diary days.
-    config: {<<: *by_person, meta: {step: Building diary days}}
+    config: {<<: *by_person, meta: {step: Building diary days, in_slices: true}}
     columns:
       - name: activities
         description: 24 activity codes, from midnight.
@@ -77,7 +77,7 @@ models:
 
   - name: int_silic__travel
     description: Each person's linked trips on diary days, counted by mode, purpose and hour.
-    config: *by_person
+    config: {<<: *by_person, meta: {in_slices: true}}
 
   - name: int_silic__row_problems
     description: A row per fault in a trip or a point.

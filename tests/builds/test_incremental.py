@@ -1,5 +1,6 @@
 """Nightly builds give what one full build gives, whatever befalls them."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -75,6 +76,19 @@ def test_four_loads_give_the_tables_of_one_build_and_each_is_recorded(loads, nig
     assert marts(nightly) == marts(tmp_path / "out.duckdb")
     runs = "select n_people, n_recomputed from silic_runs where error is null order by started_at"
     assert query(nightly, runs) == [(40, 40), (40, 14), (38, 3), (38, 3)]
+
+
+def test_people_taken_a_slice_at_a_time_give_the_same_tables(loads, nightly, tmp_path):
+    for load in (loads[0], loads[-1]):
+        given = settings(tmp_path, load).model_dump(exclude_unset=True)
+        variables = {f"silic_{name}": value for name, value in given.items()}
+        options = [f"--vars={json.dumps(variables | {'trips_in_a_slice': 40})}"]
+        options += [f"--target-path={tmp_path}", f"--log-path={tmp_path}", "--log-level-file=debug"]
+        assert command("dbt", "build", *options).returncode == 0
+    assert marts(tmp_path / "out.duckdb") == marts(nightly)
+    log = (tmp_path / "dbt.log").read_text()
+    assert 'insert into "out"."main"."int_silic__days__dbt_tmp" from' in log
+    assert "synth1" not in log
 
 
 def test_a_person_who_is_gone_from_the_inputs_is_in_no_table(nightly):

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain, pairwise
 from typing import Any, Protocol
 
 import pyarrow as pa
@@ -11,6 +12,7 @@ from tqdm import tqdm
 
 from silic.compiled import map_ahead
 from silic.errors import SilicError
+from silic.inputs.quoting import literal
 from silic.stages import whole_people
 
 # What dbt.ref gives: a DuckDB relation or a Spark data frame. Both have `filter`.
@@ -68,14 +70,24 @@ class DuckDB:
     def map_people(
         self, relation: Relation, order: str, stage: Stage, schema: pa.Schema, title: str
     ) -> Relation:
+        streams = [self.stream(part, f"person_id, {order}") for part in self._slices(relation)]
+
         def batches() -> Iterator[pa.RecordBatch]:
             with progress(title, " rows") as bar:
-                for batch in whole_people(self.stream(relation, f"person_id, {order}")):
+                for batch in whole_people(chain(*streams)):
                     yield batch
                     bar.update(len(batch))
 
         # Reading, writing and parts of every stage keep only one core busy.
         return self.write(map_ahead(stage, batches()), schema)
+
+    def _slices(self, relation: Relation) -> list[Relation]:
+        """The ranges of ids that macros/slices.sql chose, if it did."""
+        [(edges,)] = self._session.execute("select getvariable('silic_edges')").fetchall()
+        return [
+            relation.filter(f"person_id > {literal(low)} and person_id <= {literal(high)}")
+            for low, high in pairwise(edges or [])
+        ] or [relation]
 
     def write(self, tables: Iterable[pa.Table], schema: pa.Schema) -> Relation:
         # A temporary table spills to disk, and goes when the connection does.
