@@ -1,3 +1,15 @@
+{# Raise a Python model's complaint. The model itself cannot, without a traceback. #}
+{% macro silic_stop_on_error() %}
+    {%- if execute and target.type == 'duckdb' -%}
+        {%- set error = run_query("select cast(getvariable('silic_error') as text)").rows[0][0] -%}
+        {%- if error -%}
+            {%- do run_query('reset variable silic_error') -%}
+            {{- exceptions.raise_compiler_error(error) -}}
+        {%- endif -%}
+    {%- endif -%}
+{% endmacro %}
+
+
 {# A few unknown purposes are problems, and many would give everybody wrong days. Missing ones can
    be inferred only around a known home. #}
 {% macro silic_stop_on_unknown_purposes() %}

@@ -77,7 +77,7 @@
         {%- for number in range(2, n_slices + 1) if is_sliced -%}
             {%- do run_query('insert into ' ~ written ~ ' ' ~ silic.silic_slice(compiled_code, number)) -%}
         {%- endfor %}
-        {{ silic.silic_finish(post_hooks) }}
+        {{ run_hooks(post_hooks) }}
         {%- if keeps_some -%}
             {% call statement('merge') %}
                 {{ withdraw }}; insert into {{ table }} by name from {{ fresh }}; drop table {{ fresh }}

@@ -6,7 +6,7 @@
     {% call statement('main', auto_begin=post_hooks | length > 0, language=model.language) -%}
         {{- silic.silic_replace(relation, compiled_code) }}
     {%- endcall %}
-    {{ silic.silic_finish(post_hooks) }}
+    {{ run_hooks(post_hooks) }}
     {% do adapter.commit() %}
     {{ return({'relations': [relation]}) }}
 {% endmaterialization %}
@@ -25,14 +25,3 @@
         create or replace {{ relation.type }} {{ relation }} as {{ code }}
     {%- endif -%}
 {%- endmacro %}
-
-
-{# Raise a Python model's complaint, which it cannot do without a traceback. Then run the hooks. #}
-{% macro silic_finish(hooks) %}
-    {%- set error = model.language == 'python' and run_query("select cast(getvariable('silic_error') as text)")[0][0] -%}
-    {%- if error -%}
-        {%- do run_query('reset variable silic_error') -%}
-        {{- exceptions.raise_compiler_error(error) -}}
-    {%- endif -%}
-    {{- run_hooks(hooks) if hooks -}}
-{% endmacro %}

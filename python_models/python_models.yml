@@ -7,6 +7,7 @@ models:
       meta: {step: Reading the inputs}
       # dbt would give a Python model its own `table`, whatever the project's default.
       materialized: &working "{{ 'silic_working' if target.type == 'duckdb' else 'table' }}"
+      post_hook: &stop "{{ silic.silic_stop_on_error() }}"
     columns:
       - {name: settings, description: "Every setting, as JSON."}
       - {name: settings_digest, description: "A digest of all that shapes a person's results, other than their own rows."}
@@ -14,7 +15,7 @@ models:
 
   - name: int_silic__traces
     description: A row per stale person with points, with their stays, covered days and faulty fixes.
-    config: {meta: {step: Finding stays}, materialized: *working}
+    config: {meta: {step: Finding stays}, materialized: *working, post_hook: *stop}
 
   - name: int_silic__places
     description: >
@@ -23,22 +24,26 @@ models:
     config:
       meta: {step: Finding places and purposes, in_slices: true}
       materialized: &by_person "{{ 'silic_by_person' if target.type == 'duckdb' else 'table' }}"
+      post_hook: *stop
 
   - name: int_silic__rewards
     description: A row per person and reward model, fitted by maximum causal entropy IRL.
-    config: {meta: {step: Fitting rewards}, materialized: *by_person}
+    config: {meta: {step: Fitting rewards}, materialized: *by_person, post_hook: *stop}
     columns:
       - {name: traits, description: "What the attribute model reads of the hourly reward."}
 
   - name: int_silic__scores
     description: A row per person with a reward, from the embedded attribute model.
-    config: {meta: {step: Predicting attributes, in_slices: true}, materialized: *by_person}
+    config:
+      meta: {step: Predicting attributes, in_slices: true}
+      materialized: *by_person
+      post_hook: *stop
     columns:
       - {name: probabilities, description: "In the order of the declared classes."}
 
   - name: int_silic__answers
     description: A row per person whom the LLM was asked about, with its answers or why there are none.
-    config: &plain {materialized: *working}
+    config: &plain {materialized: *working, post_hook: *stop}
 
   - name: int_silic__usage
     description: What each build has spent, from the record in the LLM cache.

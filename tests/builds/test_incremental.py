@@ -82,7 +82,7 @@ def test_people_taken_a_slice_at_a_time_give_the_same_tables(loads, nightly, tmp
     for load in (loads[0], loads[-1]):
         given = settings(tmp_path, load).model_dump(exclude_unset=True)
         variables = {f"silic_{name}": value for name, value in given.items()}
-        options = [f"--vars={json.dumps(variables | {'trips_in_a_slice': 40})}"]
+        options = [f"--vars={json.dumps(variables | {'_silic_slice_trips': 40})}"]
         options += [f"--target-path={tmp_path}", f"--log-path={tmp_path}", "--log-level-file=debug"]
         assert command("dbt", "build", *options).returncode == 0
     assert marts(tmp_path / "out.duckdb") == marts(nightly)

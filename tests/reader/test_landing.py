@@ -145,6 +145,11 @@ def test_a_column_that_cannot_tell_its_marks_follows_the_others(read, density, a
     assert (zone["population_density"], zone["adult_population"]) == (12500.5, expected)
 
 
+def test_a_stray_value_in_another_column_changes_no_number(read):
+    text = "person_id;weight;housing_density\na;1.234;100\nb;2.500;200\nc;1.750;1.200,5\n"
+    assert [row["weight"] for row in read(text, contract=PERSONS)] == [1.234, 2.5, 1.75]
+
+
 def test_a_point_that_may_mark_thousands_beside_decimal_commas_stops_the_build(read):
     with pytest.raises(SilicError, match=r"adult_population .* '15.000', .* decimals or thousands"):
         read("zone_id;residential_share;adult_population\na;0,5;15.000\n", contract=ZONES)
@@ -269,6 +274,14 @@ def test_a_faulty_first_row_is_not_taken_for_units(read, row):
     assert len(read(CLEAN.replace(HEADER, f"{HEADER}{row}\n"))) == 3
 
 
+@pytest.mark.parametrize(
+    ("row", "n_zones"),
+    [("ID,not available,Idaho", 2), ("ID,(none),", 2), ("ID,,m", 2), ("id,(adults),text", 1)],
+)
+def test_a_zone_is_not_taken_for_units(read, row, n_zones):
+    assert len(read(f"zone_id,adult_population,name\n{row}\nWA,5,x\n", contract=ZONES)) == n_zones
+
+
 def test_a_line_is_numbered_as_in_the_file_below_a_row_of_units(read):
     with pytest.raises(SilicError, match=r"Line 5 .* fewer fields"):
         read(CLEAN.replace(HEADER, f"{HEADER},,,,(mi)\n") + "8,9\n")
@@ -292,6 +305,13 @@ def test_full_width_ids_and_own_columns_stay_as_written(read):
     [row] = read(f"{header}\n{','.join(map(wide, cells))}\n", contract=PERSONS)
     expected = [wide("007"), wide("06037"), 1250.5, True, 47.5, -122.25, wide("No. 1")]
     assert [row[name] for name in header.split(",")] == expected
+
+
+def test_a_full_width_row_changes_no_other_row(read):
+    text = CLEAN.replace("distance_miles", "miles").replace("1.5", "1.5\u00a0")
+    own = read(text + f"8,2024-03-04 08:05:00,,work,{wide('1')}\n")
+    assert own[:2] == read(text)
+    assert (own[2]["distance_miles"], own[2]["miles"]) == (1, wide("1"))
 
 
 def test_a_full_width_time_of_day_takes_its_date(read):

@@ -90,7 +90,7 @@ def fit_network(
         known = examples.labels[attribute] >= 0
         own, inputs, whole = examples.take(known), blurred[known], as_given[known]
         labels = own.labels[attribute]
-        folds = list(household_folds(own.household, seed))
+        folds = list(training_splits(own.household, seed))
         head, *fold_heads = Parallel(n_jobs=-1)(
             delayed(_fit_head)(inputs[rows], labels[rows], own.person[rows], len(names), seed)
             for rows in [np.arange(len(labels)), *(train for train, _ in folds)]
@@ -147,7 +147,7 @@ def choose_scaling(features: Features, flagged: Iterable[str]) -> Scaling:
     )
 
 
-def household_folds(households: Integers, seed: int) -> Iterator[tuple[Integers, Integers]]:
+def training_splits(households: Integers, seed: int) -> Iterator[tuple[Integers, Integers]]:
     return GroupKFold(N_FOLDS, shuffle=True, random_state=seed).split(households, groups=households)
 
 

@@ -17,6 +17,7 @@ from silic.attributes.network import Network
 from silic.errors import SilicError
 from silic.irl.rewards import Reward, hourly_reward
 from silic.panel.refinement import Refinement
+from silic.panel.softmax import softmax
 from silic.purposes.model import PurposeModel
 from silic.settings import name_setting
 
@@ -129,9 +130,7 @@ class Model(BaseModel):
             raise SilicError(f"The model {self.name} overflows on these days. Train it again.")
         probabilities, start = {}, 0
         for attribute, names in self.classes.items():
-            own = logits[:, start : start + len(names)]
-            odds = np.exp(own - own.max(axis=1, keepdims=True))
-            probabilities[attribute] = odds / odds.sum(axis=1, keepdims=True)
+            probabilities[attribute] = softmax(logits[:, start : start + len(names)])
             start += len(names)
         return probabilities
 

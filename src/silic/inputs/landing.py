@@ -12,18 +12,17 @@ import numpy as np
 import pyarrow as pa
 
 from silic.errors import SilicError
-from silic.inputs.checks import can_be_unreadable, check_table, count_table
+from silic.inputs.checks import check_table, count_table
 from silic.inputs.columns import empty_query, is_reserved, typed_query
 from silic.inputs.contract import Contract
 from silic.inputs.files import find_files
 from silic.inputs.geometry import with_geometry
-from silic.inputs.naming import known_names, match_columns, name_columns
+from silic.inputs.naming import known_names, name_columns
 from silic.inputs.presets.places import pick_stops, with_categories, with_smart_locations
 from silic.inputs.presets.surveys import SURVEYS, TABLES, pick_files, with_survey
 from silic.inputs.quoting import identifier
 from silic.inputs.source import Source, Wanted
 from silic.inputs.sources import file_sources, table_source
-from silic.inputs.values import narrowed
 from silic.inputs.workspace import Workspace
 from silic.settings import Settings
 
@@ -75,9 +74,7 @@ def _create(reader: Reader, contract: Contract, given: str, table: str, narrows:
     def create(mends_text: bool) -> list[str]:
         with Workspace(reader.connection, mends_text) as workspace:
             sources = _find_sources(workspace, contract, reader.settings, given)
-            if narrows:
-                sources = [_narrow(reader, source, contract) for source in sources]
-            rows = _named_rows(reader, sources, contract, given)
+            rows = _named_rows(reader, sources, contract, given, narrows)
             query, own_columns = typed_query(workspace, rows, contract, reader.settings, given)
             reader.connection.execute(f"create or replace table {table} as {query}")
         return own_columns
@@ -88,18 +85,6 @@ def _create(reader: Reader, contract: Contract, given: str, table: str, narrows:
         if "CSV" not in str(error):
             raise
         return create(mends_text=True)
-
-
-def _narrow(reader: Reader, source: Source, contract: Contract) -> Source:
-    """Narrow the text that is parsed. Ids, terms and the user's own columns stay as written."""
-    matched = match_columns(source, contract, reader.settings.columns)
-    kept = {matched.get(n) for n, kind in contract.columns.items() if not can_be_unreadable(kind)}
-    parsed = set(matched.values()) - kept
-    columns = (
-        f"{narrowed(name)} as {name}" if name in parsed and sql_type == "VARCHAR" else name
-        for name, sql_type in source.types(reader.connection).items()
-    )
-    return source._replace(sql=f"(select {', '.join(columns)} from {source.sql})")
 
 
 def _find_sources(
@@ -128,7 +113,7 @@ def _find_sources(
 
 
 def _named_rows(
-    reader: Reader, sources: list[Source], contract: Contract, given: str
+    reader: Reader, sources: list[Source], contract: Contract, given: str, narrows: bool
 ) -> duckdb.DuckDBPyRelation:
     def is_ours(name: str) -> bool:
         return is_reserved(contract, name) or reader.is_output(name)
@@ -136,7 +121,7 @@ def _named_rows(
     selects = []
     for source in sources:
         types = source.types(reader.connection)
-        named = name_columns(source, types, contract, reader.settings.columns, is_ours)
+        named = name_columns(source, types, contract, reader.settings.columns, is_ours, narrows)
         columns = (f"{sql} as {identifier(name)}" for name, sql in named.items())
         selects.append(f"select {', '.join(columns)} from {source.sql}")
     if len(selects) > 1:

@@ -27,18 +27,17 @@ def is_legend(header: Sequence[str], row: Sequence[str], wanted: Wanted) -> bool
         return False
     kinds = [wanted.columns.get(plain_name(name)) for name in header]
     filled = [(kind, cell) for kind, cell in zip(kinds, cells, strict=True) if cell.strip("-")]
+    if not filled:
+        return any(cells)
     ids = [cell for kind, cell in filled if kind == "id"]
-    if not all(re.fullmatch(_ID, cell) for cell in ids):
+    measures = [cell for kind, cell in filled if kind in _MEASURES]
+    if not (measures and all(re.fullmatch(_ID, cell) for cell in ids)):
         return False
-    others = [(kind, cell) for kind, cell in filled if kind != "id"]
-    if all(_is_unit(cell) for _, cell in others):
-        return bool(others) if ids else any(cells)
+    # Every sound trip or point has figures. A zone may well be ID, with "not available" people.
+    is_timed = "time" in kinds
+    unit = rf"\W*(({_UNIT})\b\W*)*" + (r"|[(\[].*[)\]]" if is_timed else "")
+    if all(re.fullmatch(unit, cell) for kind, cell in filled if kind != "id"):
+        return True
     # Free words could be a faulty row's, unless they stand for its id and for every measure.
-    words = [cell for kind, cell in others if kind in _MEASURES and " " in cell]
-    return bool(ids and words) and all(
-        cell for kind, cell in zip(kinds, cells, strict=True) if kind in _MEASURES
-    )
-
-
-def _is_unit(cell: str) -> bool:
-    return re.fullmatch(rf"[(\[].*[)\]]|\W*(({_UNIT})\b\W*)*", cell) is not None
+    is_whole = len(measures) == sum(kind in _MEASURES for kind in kinds)
+    return is_timed and bool(ids) and is_whole and any(" " in cell for cell in measures)

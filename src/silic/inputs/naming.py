@@ -5,9 +5,11 @@ from unicodedata import normalize
 
 from silic.errors import SilicError, suggest
 from silic.inputs.aliases import aliases
+from silic.inputs.checks import can_be_unreadable
 from silic.inputs.contract import DATES, TRIP_ENDS, Contract, Kind, plain_name
 from silic.inputs.quoting import identifier
 from silic.inputs.source import Source
+from silic.inputs.values import narrowed
 from silic.settings import name_setting
 
 # Marks the arrivals that took the date of their departure.
@@ -60,8 +62,12 @@ def name_columns(
     contract: Contract,
     mapping: Mapping[str, str],
     is_ours: Callable[[str], bool],
+    narrows: bool,
 ) -> dict[str, str]:
-    """Each output column's name, with the SQL that feeds it, in the source's order."""
+    """Each output column's name, with the SQL that feeds it, in the source's order.
+
+    `narrows` reads full-width text as ASCII, but not in ids, terms or what passes through.
+    """
     matched = match_columns(source, contract, mapping)
     _check_complete(source, contract, mapping, matched)
     named: dict[str, str] = {}
@@ -76,6 +82,10 @@ def name_columns(
             name = free_name(f"input_{name}" if is_ours(name.lower()) else name, taken)
             taken.add(name.lower())
             named[name] = column
+    for name, column in matched.items() if narrows else ():
+        if types.get(column) == "VARCHAR" and can_be_unreadable(contract.columns.get(name, "time")):
+            matched[name] = narrowed(column)
+            types = {**types, matched[name]: "VARCHAR"}
     named |= {name: matched[name] for name in contract.columns if name in matched}
     return named | _dated_times(contract, matched, types)
 

@@ -21,6 +21,7 @@ class Marks(NamedTuple):
 
     with_comma: str | None
     with_bare_point: str | None  # such as 1.234, whose point could mark thousands
+    n_marked: int
     n_comma: int  # numbers that can only have a decimal comma
     n_point: int
     n_both: int  # such as 1.234,5
@@ -99,6 +100,7 @@ def count_marks(rows: DuckDBPyRelation, columns: list[str]) -> dict[str, Marks]:
         name,
         min(text) filter (contains(text, ',')),
         min(text) filter (text similar to '{_in_thousands(".")}'),
+        count(*),
         count(*) filter (regexp_matches(text, '{_COMMA_IS_DECIMAL}')),
         count(*) filter (regexp_matches(text, '{_POINT_IS_DECIMAL}')),
         count(*) filter (text similar to '{_in_thousands(".")},[0-9]+')
@@ -108,10 +110,14 @@ def count_marks(rows: DuckDBPyRelation, columns: list[str]) -> dict[str, Marks]:
     if len({marks.n_comma > marks.n_point for marks in told}) != 1:
         return counted
     best = max(told, key=lambda marks: marks.n_both)
-    return {
-        name: own if own in told else Marks(own.with_comma, own.with_bare_point, *best[2:])
-        for name, own in counted.items()
-    }
+    evidence = sum(marks.n_comma + marks.n_point for marks in told)
+    for name, own in counted.items():
+        # A stray value elsewhere does not outvote a whole column.
+        if own not in told and 2 * evidence > own.n_marked:
+            counted[name] = own._replace(
+                n_comma=best.n_comma, n_point=best.n_point, n_both=best.n_both
+            )
+    return counted
 
 
 def _with_decimal_point(column: str, marks: Marks) -> str | None:

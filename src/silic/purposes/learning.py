@@ -12,7 +12,7 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.utils.parallel import Parallel, delayed
 
 from silic.arrays import Integers
-from silic.attributes.learning import choose_scaling, household_folds, rounded
+from silic.attributes.learning import choose_scaling, rounded, training_splits
 from silic.attributes.network import Network, Scaling
 from silic.purposes.features import FLAGGED, visit_features
 from silic.purposes.model import PurposeModel
@@ -50,7 +50,7 @@ def fit_purposes(
     scaling = choose_scaling(features, FLAGGED)
     inputs, labels = scaling.apply(features, slice(None)).T, survey.stated[rows]
 
-    folds = list(household_folds(household, seed))
+    folds = list(training_splits(household, seed))
     model, *fold_models = Parallel(n_jobs=-1)(
         delayed(_fit)(scaling, inputs[seen], labels[seen], seed)
         for seen in [np.ones(len(rows), bool), *(np.isin(rows, train) for train, _ in folds)]

@@ -15,6 +15,7 @@ from silic.collector import collect_seldom
 from silic.errors import SilicError
 from silic.settings import name_setting
 from silic.warehouse.memory import limit_memory
+from silic.warehouse.opening import why_unopened
 
 
 class Plugin(BasePlugin):
@@ -66,7 +67,5 @@ def _fault(path: Path) -> str | None:
         with duckdb.connect(path):
             _clear_up(path.expanduser())
     except duckdb.Error as error:
-        if "lock" in str(error):
-            return "Another program, or another build, has it open. Close that, or wait for it."
-        return f"Name another file. {str(error).splitlines()[0]}"
+        return why_unopened(error)
     return None

@@ -1,9 +1,9 @@
 """What the Python models need of a SQL engine, and how DuckDB provides it."""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from itertools import chain, pairwise
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing, contextmanager
+from itertools import pairwise
 from typing import Any, Protocol
 
 import pyarrow as pa
@@ -58,7 +58,7 @@ class DuckDB:
     def read(self, relation: Relation, order: str = "") -> pa.Table:
         return (relation.order(order) if order else relation).to_arrow_table()
 
-    def stream(self, relation: Relation, order: str) -> Iterator[pa.RecordBatch]:
+    def stream(self, relation: Relation, order: str) -> Generator[pa.RecordBatch, None, None]:
         # The reader has its own cursor: a second query on one connection would end it silently.
         with self._session.cursor() as cursor:
             rows = cursor.sql(relation.sql_query())
@@ -70,16 +70,17 @@ class DuckDB:
     def map_people(
         self, relation: Relation, order: str, stage: Stage, schema: pa.Schema, title: str
     ) -> Relation:
-        streams = [self.stream(part, f"person_id, {order}") for part in self._slices(relation)]
-
-        def batches() -> Iterator[pa.RecordBatch]:
+        def batches() -> Generator[pa.RecordBatch, None, None]:
             with progress(title, " rows") as bar:
-                for batch in whole_people(chain(*streams)):
-                    yield batch
-                    bar.update(len(batch))
+                for part in self._slices(relation):
+                    with closing(self.stream(part, f"person_id, {order}")) as rows:
+                        for batch in whole_people(rows):
+                            yield batch
+                            bar.update(len(batch))
 
-        # Reading, writing and parts of every stage keep only one core busy.
-        return self.write(map_ahead(stage, batches()), schema)
+        # Reading, writing and parts of every stage keep only one core busy, so they overlap.
+        with closing(batches()) as people:
+            return self.write(map_ahead(stage, people), schema)
 
     def _slices(self, relation: Relation) -> list[Relation]:
         """The ranges of ids that macros/slices.sql chose, if it did."""
@@ -106,7 +107,7 @@ class DuckDB:
             yield connection, (this.database, this.schema)
 
     def fail(self, error: SilicError) -> Relation:
-        # dbt prints a traceback for any exception, so the macro silic_finish raises it.
+        # dbt prints a traceback for any exception, so the macro silic_stop_on_error raises it.
         self._session.execute("set variable silic_error = ?", [str(error)])
         return self._session.sql("select 1 as failed")
 

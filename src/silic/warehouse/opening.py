@@ -11,6 +11,12 @@ from silic.inputs.quoting import literal
 from silic.settings import name_setting
 
 
+def why_unopened(error: duckdb.Error) -> str:
+    if "Could not set lock" in str(error):
+        return "Another program, or another build, has it open. Close that, or wait for it."
+    return f"Name another file. {str(error).splitlines()[0]}"
+
+
 @contextmanager
 def open_database(
     path: str, read_only: bool = True, is_built: bool = True
@@ -21,11 +27,7 @@ def open_database(
     try:
         connection = duckdb.connect(path, read_only=read_only)
     except duckdb.Error as error:
-        is_locked = "lock" in str(error)
-        why = (
-            "Another program has it open. Close that." if is_locked else str(error).splitlines()[0]
-        )
-        raise SilicError(f"Cannot open {path}. {why}") from None
+        raise SilicError(f"Cannot open {path}. {why_unopened(error)}") from None
     with connection:
         built = """
             select table_schema from information_schema.tables
