@@ -8,8 +8,7 @@ with given as (
         people.person_id,
         people.is_panel,
         people.weight,
-        concat(if(people.is_panel, 's', 'h'), people.household_id) as household_key,
-        people.household_id,
+        if(people.is_panel, 's', 'h') || people.household_id as household_key,
         homes.home_zone,
         homes.report_zone,
         homes.adult_population,
@@ -39,7 +38,7 @@ households as (
         household_key,
         bool_or(has_label) as has_label
     from given
-    where household_id is not null
+    where household_key is not null
     group by household_key
     having count(*) <= 50
 ),
@@ -63,8 +62,7 @@ weighted as (
         coalesce(households.has_label, given.has_label) as in_labelled_household,
         coalesce(households.household_key, concat('p', given.person_id)) as home
     from given
-    left join households
-        on given.household_key = households.household_key and given.household_id is not null
+    left join households on given.household_key = households.household_key
     left join zones on given.home_zone = zones.home_zone
 ),
 

@@ -1,7 +1,10 @@
 {% do silic.silic_gate() %}
 
 with guided as (
-    select * from {{ silic.silic_changed_rows(ref('int_silic__answers')) }}
+    select
+        *,
+        'paper' as reward_model
+    from {{ silic.silic_changed_rows(ref('int_silic__answers')) }}
     where {{ silic.silic_is_guided() }} and {{ silic.silic_is_own('person_id') }}
 )
 
@@ -15,12 +18,13 @@ select
     rewards.converged,
     false as is_guided
 from {{ silic.silic_changed_rows(ref('int_silic__rewards')) }} as rewards
-left join guided on rewards.person_id = guided.person_id and rewards.reward_model = 'paper'
+left join guided
+    on rewards.person_id = guided.person_id and rewards.reward_model = guided.reward_model
 where guided.person_id is null and {{ silic.silic_is_own('rewards.person_id') }}
 union all
 select
     person_id,
-    'paper' as reward_model,
+    reward_model,
     theta,
     kl,
     l1,

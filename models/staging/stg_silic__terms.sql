@@ -69,4 +69,4 @@ select
     resolved.n_destinations
 from resolved
 left join {{ ref('silic_activities') }} as activities
-    on resolved.kind = 'purpose' and resolved.meaning = activities.purpose
+    on case when resolved.kind = 'purpose' then resolved.meaning end = activities.purpose

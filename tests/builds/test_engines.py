@@ -1,11 +1,12 @@
-"""SQLMesh and Spark give what dbt gives on DuckDB. Each test needs its extra."""
+"""SQLMesh and Spark give what dbt gives on DuckDB. Their tests need their extras."""
 
 import importlib.util
+import json
 import shutil
 
 import duckdb
 import pytest
-from running import ROOT, command, marts, query
+from running import ROOT, command, dbt_build, marts, query
 
 from silic.settings import Settings
 from silic.warehouse.build import build
@@ -17,9 +18,26 @@ def needs(module):
 
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory):
-    database = tmp_path_factory.mktemp("demo") / "out.duckdb"
-    build(Settings(database=str(database)))
-    return database
+    folder = tmp_path_factory.mktemp("demo")
+    assert dbt_build(folder, database=str(folder / "out.duckdb")).returncode == 0
+    return folder / "out.duckdb"
+
+
+def test_no_outer_join_compares_every_pair_of_rows(demo):
+    """DuckDB 1.5 does that when a left join has a condition on its left side alone."""
+
+    def loops(step):
+        is_outer = step.get("extra_info", {}).get("Join Type", "INNER") != "INNER"
+        return (is_outer and "NL_JOIN" in step["name"]) or any(map(loops, step["children"]))
+
+    models = list(demo.parent.glob("target/compiled/silic/models/*/*.sql"))
+    with duckdb.connect(demo) as connection:
+        # The demo's empty tables would be planned away.
+        connection.execute("set disabled_optimizers = 'statistics_propagation,empty_result_pullup'")
+        for model in models:
+            [(_, plan)] = connection.sql(f"explain (format json) {model.read_text()}").fetchall()
+            assert not any(map(loops, json.loads(plan))), model.name
+    assert len(models) > 50
 
 
 @needs("sqlmesh")

@@ -18,7 +18,7 @@ from silic.errors import SilicError
 from silic.inputs.quoting import identifier
 from silic.stages import whole_people
 from silic.warehouse.engine import BATCH_ROWS, Relation, Stage
-from silic.warehouse.memory import limit_memory
+from silic.warehouse.tuning import tune
 
 # The Spark setting that names this build's folder.
 FOLDER = "spark.silic.folder"
@@ -59,7 +59,7 @@ class Spark:
         """The one reader runs in a DuckDB file, and streams what it read to Parquet."""
         path = self._folder / "landing.duckdb"
         with duckdb.connect(path) as connection:
-            limit_memory(connection)
+            tune(connection)
             copy_forgotten(self._folder.parent, connection)
             yield connection, ("landing", "main")
             landed = "select table_name from duckdb_tables() where table_name like 'silic_input%'"

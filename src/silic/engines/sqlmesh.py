@@ -22,6 +22,7 @@ from sqlmesh.utils.metaprogramming import Executable
 from silic.errors import SilicError
 from silic.project import PROJECT, code_digest
 from silic.settings import read_settings
+from silic.warehouse.tuning import tune
 
 _GATE = "int_silic__gate"
 _ENTRY = """
@@ -132,6 +133,9 @@ def _columns(name: str) -> dict[str, exp.DataType]:
 def run_model(context: Any, name: str, refs: dict[str, str]) -> exp.Query:
     """Run a dbt Python model unchanged, and leave its rows in DuckDB."""
     session = context.engine_adapter.cursor
+    # SQLMesh runs no plugin of the profile, and every large model comes after this one.
+    if name == "stg_silic__landing":
+        tune(session)
     dbt = SimpleNamespace(
         ref=lambda ref: session.sql(f"from {context.resolve_table(refs[ref])}"),
         this=SimpleNamespace(database=context.default_catalog, schema="main"),

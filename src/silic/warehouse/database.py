@@ -14,8 +14,8 @@ from dbt_common.exceptions import DbtRuntimeError
 from silic.collector import collect_seldom
 from silic.errors import SilicError
 from silic.settings import name_setting
-from silic.warehouse.memory import limit_memory
 from silic.warehouse.opening import why_unopened
+from silic.warehouse.tuning import tune
 
 
 class Plugin(BasePlugin):
@@ -30,10 +30,7 @@ class Plugin(BasePlugin):
             raise DbtRuntimeError(str(error)) from None
 
     def configure_connection(self, conn: duckdb.DuckDBPyConnection) -> None:
-        limit_memory(conn)
-        # No model relies on the order of rows, and few of our numbers compress as decimals.
-        conn.execute("set preserve_insertion_order = false")
-        conn.execute("set disabled_compression_methods = 'alp,alprd,fsst,zstd'")
+        tune(conn)
 
 
 def check_database(path: str) -> None:

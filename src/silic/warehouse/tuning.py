@@ -1,9 +1,16 @@
-"""DuckDB's default share of the memory."""
+"""DuckDB's settings for a build."""
 
 from duckdb import DuckDBPyConnection
 
 
-def limit_memory(connection: DuckDBPyConnection) -> None:
+def tune(connection: DuckDBPyConnection) -> None:
+    _limit_memory(connection)
+    # No model relies on the order of rows, and few of our numbers compress as decimals.
+    connection.execute("set preserve_insertion_order = false")
+    connection.execute("set disabled_compression_methods = 'alp,alprd,fsst,zstd'")
+
+
+def _limit_memory(connection: DuckDBPyConnection) -> None:
     """1 GB a core, and at least 2. DuckDB would take 80% of the machine; it spills the rest."""
     settings = "select current_setting('threads'), current_setting('memory_limit')"
     [(threads, limit)] = connection.sql(settings).fetchall()
