@@ -9,7 +9,7 @@
         {%- set legs = people.incorporate(path={'identifier': 'int_silic__legs'}) -%}
         {%- set stale = ' semi join (from ' ~ people ~ ' where is_stale) using (person_id)' if memo.keeps_some -%}
         {%- set n_trips = run_query('select count(*) from ' ~ legs ~ stale)[0][0] | int -%}
-        {#- Each range reads every id, so their number has a cap. Only the tests set the var. -#}
+        {#- Each range reads every id, so their number has a cap. The var is for tests. -#}
         {%- do memo.update(n_slices=[n_trips // var('_silic_slice_trips', 3500000) + 1, 32] | min) -%}
     {%- endif -%}
     {%- if memo.n_slices > 1 -%}

@@ -18,12 +18,15 @@ _UNIT = (
 # The digits that belong to a unit's or a standard's name.
 _NAMED_DIGITS = r"(?<=iso) ?8601|(?<=wgs) ?84|(?<=m)2\b|(?<=mi)2\b|\b24 ?h\b"
 _MEASURES = ("time", "number", "degrees", "share")
+_LONGEST_DESCRIPTION = 1000
 
 
 def is_legend(header: Sequence[str], row: Sequence[str], wanted: Wanted) -> bool:
     """Never a row with somebody's id or with any figure: that one stays, and is reported."""
+    if len(row) != len(header) or any(len(cell) > _LONGEST_DESCRIPTION for cell in row):
+        return False
     cells = [re.sub(_NAMED_DIGITS, "", normalize("NFKC", cell).strip().casefold()) for cell in row]
-    if len(row) != len(header) or any(re.search(r"\d", cell) for cell in cells):
+    if any(re.search(r"\d", cell) for cell in cells):
         return False
     kinds = [wanted.columns.get(plain_name(name)) for name in header]
     filled = [(kind, cell) for kind, cell in zip(kinds, cells, strict=True) if cell.strip("-")]
