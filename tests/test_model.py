@@ -195,3 +195,8 @@ def test_bad_labels_are_explained(synthetic, tmp_path, text, message):
     (tmp_path / "labels.csv").write_text(text)
     with pytest.raises(SilicError, match=message):
         train(Settings(trips=f"{synthetic}/trips.csv", labels=f"{tmp_path}/labels.csv"), "mine")
+
+
+def test_changing_a_loaded_model_changes_no_later_one():
+    load_model().weekday.scaling.spreads[0] = 1e12
+    assert load_model().version in (ROOT / "docs/model-card.md").read_text()

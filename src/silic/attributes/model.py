@@ -3,7 +3,6 @@
 import hashlib
 import json
 import re
-from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -154,15 +153,11 @@ def _day_logits(
     return logits
 
 
-# Most steps of a build read the model.
-_parse = lru_cache(1)(Model.model_validate_json)
-
-
 def load_model(path: str | Path | None = None) -> Model:
     """Read a model's file, by default the shipped one."""
     cure = f"Set {name_setting('model')} to a file written by silic train."
     try:
-        return _parse(Path(path or SHIPPED).expanduser().read_bytes())
+        return Model.model_validate_json(Path(path or SHIPPED).expanduser().read_bytes())
     except OSError as error:
         raise SilicError(f"Cannot read the model {path}: {error.strerror}. {cure}") from None
     except ValidationError as error:
