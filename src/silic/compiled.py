@@ -8,9 +8,22 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+
+class _CodeCache(FunctionCache):
+    """Numba's own cache first loads the whole compiler, and SciPy with it, in a third of a second.
+
+    Compiled code needs only the runtime, unless it hashes text or calls BLAS.
+    """
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        rtsys.initialize(target_context)
+        return self._load_overload(sig, target_context)
 
 
 def entry_point(function: Callable[..., Any]) -> Any:
@@ -22,7 +35,9 @@ def entry_point(function: Callable[..., Any]) -> Any:
     sources = sorted(Path(function.__code__.co_filename).parent.glob("*.py"))
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
     function.__qualname__ += "_" + digest[:12]
-    return numba.njit(cache=True, nogil=True, error_model="numpy")(function)
+    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    compiled._cache = _CodeCache(function)
+    return compiled
 
 
 def map_on_all_cores(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:

@@ -4,6 +4,8 @@ import hashlib
 from functools import cache
 from pathlib import Path
 
+from platformdirs import user_cache_path
+
 _PACKAGE = Path(__file__).parent
 # A wheel carries the dbt project; in a checkout it is the root.
 PROJECT = _PACKAGE / "dbt" if (_PACKAGE / "dbt").is_dir() else _PACKAGE.parents[1]
@@ -22,6 +24,10 @@ OUR_TABLES = (
     rf"({'|'.join(MARTS)}|silic_(trip_rows|point_rows|input__\w+)|(stg|int)_silic__\w+)"
     r"(__dbt_\w+)?"
 )
+
+
+def cache_folder() -> Path:
+    return user_cache_path("silic")
 
 
 @cache

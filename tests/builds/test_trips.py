@@ -282,6 +282,7 @@ def test_dbt_build_gives_the_same_from_tables(built, tmp_path):
     assert result.returncode == 0, result.stdout
     assert marts(database) == marts(built)
     assert not query(database, "from information_schema.tables where table_name like '%synthetic%'")
+    assert len(list((tmp_path / "target/templates").iterdir())) > 100
 
 
 def test_a_person_gets_the_same_alone_and_only_their_changes_show(built, tmp_path):

@@ -145,7 +145,7 @@ def minimise(search: Search, group: Group, reward: Reward, max_iterations: int) 
     length = spread(1.0)
 
     for n_steps in range(1, max_iterations + 1):
-        if progress[LARGEST_SLOPE].max() <= TOLERANCE:
+        if max(progress[LARGEST_SLOPE]) <= TOLERANCE:
             break
         running = if_less(TOLERANCE, get(progress, LARGEST_SLOPE), 1.0, 0.0)
         put(progress, ITERATIONS, get(progress, ITERATIONS) + running)
@@ -164,5 +164,5 @@ def minimise(search: Search, group: Group, reward: Reward, max_iterations: int) 
         length = if_less(0.0, taken, 1.0, 0.25 * length)
 
     # A lane that ran out of iterations may have rejected its last trial.
-    if progress[LARGEST_SLOPE].max() > TOLERANCE:
+    if max(progress[LARGEST_SLOPE]) > TOLERANCE:
         _try_step(search, group, reward, spread(0.0))

@@ -15,10 +15,11 @@ from dbt.adapters.duckdb.connections import DuckDBConnectionManager
 from dbt.cli.main import dbtRunner
 
 from silic.errors import SilicError, explain_shortage
-from silic.project import PROJECT
+from silic.project import PROJECT, cache_folder
 from silic.settings import Settings
 from silic.warehouse.database import check_database
 from silic.warehouse.parsing import parsed_project
+from silic.warehouse.templates import cached_templates
 
 
 def build(
@@ -60,7 +61,7 @@ def _run_dbt(
         elif event.info.name == "LogStartLine" and "step" in event.data.node_info.meta:
             report(event.data.node_info.meta["step"])
 
-    with _own_dbt(), _interruptible():
+    with _own_dbt(), _interruptible(), cached_templates(cache_folder() / "templates"):
         options = [
             *("--project-dir", str(PROJECT), "--profiles-dir", str(PROJECT)),
             *("--target", "spark" if settings.engine == "spark" else "local"),

@@ -3,25 +3,33 @@
 import glob
 import shutil
 import sys
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
 import duckdb
 from dbt.adapters.duckdb.plugins import BasePlugin
+from dbt.flags import get_flags
 from dbt_common.exceptions import DbtRuntimeError
 
 from silic.collector import collect_seldom
 from silic.errors import SilicError
 from silic.settings import name_setting
 from silic.warehouse.opening import why_unopened
+from silic.warehouse.templates import cached_templates
 from silic.warehouse.tuning import tune
+
+_until_exit = ExitStack()
 
 
 class Plugin(BasePlugin):
     def initialize(self, plugin_config: dict[str, Any]) -> None:
+        # These change the whole process, so it must be dbt's own.
         if Path(sys.argv[0]).stem == "dbt":
             collect_seldom()
+            flags = get_flags()
+            target = Path(flags.project_dir, flags.target_path or "target")
+            _until_exit.enter_context(cached_templates(target / "templates"))
 
     def update_connection_config(self, creds: Any, config: dict[str, Any]) -> None:
         try:

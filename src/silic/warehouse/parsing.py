@@ -10,9 +10,8 @@ from typing import Any
 from dbt.cli.main import dbtRunner
 from dbt.contracts.graph.manifest import Manifest
 from dbt.version import __version__ as dbt_version
-from platformdirs import user_cache_path
 
-from silic.project import PROJECT, code_digest
+from silic.project import PROJECT, cache_folder, code_digest
 from silic.settings import Settings
 
 _MOST_KEPT = 20
@@ -29,7 +28,7 @@ def parsed_project(settings: Settings, options: list[str]) -> Any:
         Path(settings.database).stem,
     ]
     name = hashlib.sha256(json.dumps(shape).encode()).hexdigest()
-    path = user_cache_path("silic") / f"{name}.msgpack"
+    path = cache_folder() / f"{name}.msgpack"
     with suppress(OSError, ValueError):
         manifest = Manifest.from_msgpack(path.read_bytes())
         manifest.build_flat_graph()
@@ -43,6 +42,6 @@ def parsed_project(settings: Settings, options: list[str]) -> Any:
         partial = path.with_suffix(f".{os.getpid()}")
         partial.write_bytes(outcome.result.to_msgpack())
         partial.replace(path)
-        for old in sorted(path.parent.iterdir(), key=os.path.getmtime)[:-_MOST_KEPT]:
+        for old in sorted(path.parent.glob("*.*"), key=os.path.getmtime)[:-_MOST_KEPT]:
             old.unlink()
     return outcome.result
