@@ -41,10 +41,10 @@ class Contract(NamedTuple):
         return [(n, n.removesuffix("lat") + "lon") for n in self.columns if self._is_latitude(n)]
 
     @property
-    def mappable(self) -> list[str]:
-        """The names that the setting `columns` may map."""
-        dates = [DATES[name] for name in self.times]
-        return [*self.columns, *dates, *(["date"] if len(dates) > 1 else [])]
+    def mappable(self) -> dict[str, Kind]:
+        """The columns that the setting `columns` may map, among them dates that stand apart."""
+        dates = [DATES[name] for name in self.times] + ["date"] * (len(self.times) > 1)
+        return self.columns | dict.fromkeys(dates, "time")
 
     def _is_latitude(self, name: str) -> bool:
         return self.columns[name] == "degrees" and name.endswith("lat")

@@ -53,13 +53,21 @@ def land(reader: Reader, contract: Contract, given: str | None, table: str) -> l
         connection.execute(f"create or replace table {table} as {empty_query(contract)}")
         return []
     try:
-        # Narrowing is slow, so it waits for a value that needs it.
-        for narrows in (False, True):
-            own_columns = _create(reader, contract, given, table, narrows)
+        # Mending and narrowing are slow, so each waits for a file or value that needs it.
+        mends_text = narrows = False
+        while True:
+            try:
+                own_columns = _create(reader, contract, given, table, mends_text, narrows)
+            except duckdb.Error as error:
+                if mends_text or "CSV" not in str(error):
+                    raise
+                mends_text = True
+                continue
             rows = connection.sql(f"from {table}")
             counts = count_table(rows, contract)
-            if not counts.wide:
+            if narrows or not counts.wide:
                 break
+            narrows = True
         check_table(rows, counts, contract, given)
     except SilicError as error:
         raise SilicError(f"{contract.name}: {error}") from None
@@ -70,21 +78,15 @@ def land(reader: Reader, contract: Contract, given: str | None, table: str) -> l
     return own_columns
 
 
-def _create(reader: Reader, contract: Contract, given: str, table: str, narrows: bool) -> list[str]:
-    def create(mends_text: bool) -> list[str]:
-        with Workspace(reader.connection, mends_text) as workspace:
-            sources = _find_sources(workspace, contract, reader.settings, given)
-            rows = _named_rows(reader, sources, contract, given, narrows)
-            query, own_columns = typed_query(workspace, rows, contract, reader.settings, given)
-            reader.connection.execute(f"create or replace table {table} as {query}")
-        return own_columns
-
-    try:
-        return create(mends_text=False)
-    except duckdb.Error as error:
-        if "CSV" not in str(error):
-            raise
-        return create(mends_text=True)
+def _create(
+    reader: Reader, contract: Contract, given: str, table: str, mends_text: bool, narrows: bool
+) -> list[str]:
+    with Workspace(reader.connection, mends_text) as workspace:
+        sources = _find_sources(workspace, contract, reader.settings, given)
+        rows = _named_rows(reader, sources, contract, given, narrows)
+        query, own_columns = typed_query(workspace, rows, contract, reader.settings, given)
+        reader.connection.execute(f"create or replace table {table} as {query}")
+    return own_columns
 
 
 def _find_sources(

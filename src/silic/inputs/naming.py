@@ -23,10 +23,9 @@ def mapped_name(contract: Contract, column: str, mapping: Mapping[str, str]) -> 
 
 def known_names(contract: Contract, mapping: Mapping[str, str]) -> dict[str, Kind]:
     """The plain names that mark a row as this input's header, with what each column holds."""
-    kinds = contract.columns
     return {
-        plain_name(name): kinds.get(column, "time")  # the others are dates
-        for column in contract.mappable
+        plain_name(name): kind
+        for column, kind in contract.mappable.items()
         for name in (column, mapped_name(contract, column, mapping), *aliases(contract, column))
     }
 
@@ -83,7 +82,7 @@ def name_columns(
             taken.add(name.lower())
             named[name] = column
     for name, column in matched.items() if narrows else ():
-        if types.get(column) == "VARCHAR" and can_be_unreadable(contract.columns.get(name, "time")):
+        if types.get(column) == "VARCHAR" and can_be_unreadable(contract.mappable[name]):
             matched[name] = narrowed(column)
             types = {**types, matched[name]: "VARCHAR"}
     named |= {name: matched[name] for name in contract.columns if name in matched}
