@@ -71,6 +71,14 @@
     list_value({{ values | join(', ') }})
 {%- endmacro %}
 
+{# One text from several values. `text` is the SQL for each, in which it is called `name`. #}
+{% macro silic_spell_each(values, name, text) %}
+    {{- return(adapter.dispatch('silic_spell_each', 'silic')(values, name, text)) -}}
+{% endmacro %}
+{% macro default__silic_spell_each(values, name, text) -%}
+    array_to_string(list_transform({{ silic.silic_list(values) }}, lambda {{ name }}: {{ text }}), '')
+{%- endmacro %}
+
 {# In a select list: a row for each item. #}
 {% macro silic_unnest(list) %}
     {{- return(adapter.dispatch('silic_unnest', 'silic')(list)) -}}

@@ -40,6 +40,10 @@
     array({{ values | join(', ') }})
 {%- endmacro %}
 
+{% macro spark__silic_spell_each(values, name, text) -%}
+    array_join(transform({{ silic.silic_list(values) }}, {{ name }} -> {{ text }}), '')
+{%- endmacro %}
+
 {% macro spark__silic_unnest(list) -%}
     explode({{ list }})
 {%- endmacro %}

@@ -1,5 +1,7 @@
 {%- set day_start = silic.silic_day_start() -%}
 {%- set features = silic.silic_day_features() -%}
+{%- set hours = [] -%}
+{%- for hour in range(24) %}{% do hours.append('untouched_hour + moved_' ~ hour) %}{% endfor -%}
 
 {%- set columns = [
     'person_id', 'trip_number', 'departure', 'next_departure', 'travel_seconds', 'metres', 'mode',
@@ -122,12 +124,7 @@ select
     people.fingerprint,
     {{ silic.silic_date('day_number') }} as day,
     {{ silic.silic_is_weekday('day_number') }} as is_weekday,
-    concat(
-        {%- for hour in range(24) %}
-        {{ silic.silic_hour_winner('(untouched_hour + moved_' ~ hour ~ ')') }}
-        {{- ',' if not loop.last }}
-        {%- endfor %}
-    ) as activities,
+    {{ silic.silic_spell_each(hours, 'packed', silic.silic_hour_winner('packed')) }} as activities,
     {%- for column in features %}
     filled.{{ column }},
     {%- endfor %}
