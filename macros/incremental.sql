@@ -27,14 +27,20 @@
 {% endmacro %}
 
 
+{# The condition that a row is of nobody whose results are kept. #}
+{% macro silic_is_not_kept() -%}
+    person_id is null
+    or person_id not in (select person_id from {{ silic.silic_beside('int_silic__people') }} where not is_stale)
+{%- endmacro %}
+
+
 {# Take the stale people out of int_silic__done, once a build, and note who there is to work on. #}
 {% macro silic_withdraw_stale_people() %}
     {%- if execute and target.type == 'duckdb' and 'has_stale' not in silic.silic_memo() -%}
-        {%- set people = this.incorporate(path={'identifier': 'int_silic__people'}) -%}
         {%- set done = silic.silic_existing('int_silic__done') -%}
         {%- set query -%}
-            {% if done %}delete from {{ done }} where person_id not in (select person_id from {{ people }} where not is_stale);{% endif %}
-            select bool_or(not is_stale), bool_or(is_stale) from {{ people }}
+            {% if done %}delete from {{ done }} where {{ silic.silic_is_not_kept() }};{% endif %}
+            select bool_or(not is_stale), bool_or(is_stale) from {{ silic.silic_beside('int_silic__people') }}
         {%- endset -%}
         {%- set keeps_some, has_stale = run_query(query)[0] -%}
         {%- do silic.silic_memo().update(keeps_some=keeps_some, has_stale=has_stale) -%}
@@ -56,19 +62,15 @@
 {# The model gives the stale people's rows. They replace those of everybody who is not kept. #}
 {% materialization silic_by_person, adapter='duckdb', supported_languages=['sql', 'python'] %}
     {%- set table = this.incorporate(type='table') -%}
-    {%- set people = table.incorporate(path={'identifier': 'int_silic__people'}) -%}
     {#- A build of some models may have left out int_silic__people, whose hook does this. -#}
     {%- do silic.silic_withdraw_stale_people() -%}
     {%- set keeps_some, has_stale = silic.silic_memo().keeps_some, silic.silic_memo().has_stale -%}
-    {%- set withdraw -%}
-        delete from {{ table }}
-        where person_id is null or person_id not in (select person_id from {{ people }} where not is_stale)
-    {%- endset -%}
+    {%- set withdraw = 'delete from ' ~ table ~ ' where ' ~ silic.silic_is_not_kept() -%}
 
     {%- if has_stale or not keeps_some or model.config.meta.get('has_rows_of_nobody') -%}
-        {%- set fresh = table.incorporate(path={'identifier': table.identifier ~ '__dbt_tmp'}) -%}
+        {%- set fresh = silic.silic_beside(table.identifier ~ '__dbt_tmp') -%}
         {%- set written = fresh if keeps_some else table -%}
-        {%- set n_slices = silic.silic_cut_people(people) if model.config.meta.get('in_slices') else 1 -%}
+        {%- set n_slices = silic.silic_cut_people() if model.config.meta.get('in_slices') else 1 -%}
         {#- A Python model goes through the slices itself. -#}
         {%- set is_sliced = n_slices > 1 and model.language == 'sql' -%}
         {% call statement('main', language=model.language) -%}

@@ -35,7 +35,7 @@
 {# What the landing step found: see Landed.facts. #}
 {% macro silic_fact(name) %}
     {%- set record = silic.silic_record() -%}
-    {{- return(record.facts.get(name, {}) if record else {}) -}}
+    {{- return(record.facts[name] if record else {}) -}}
 {% endmacro %}
 
 

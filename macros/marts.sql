@@ -20,7 +20,7 @@
         {%- endfor -%}
         {%- if marts -%}
             {%- do run_query(
-                'create or replace table ' ~ this.incorporate(path={'identifier': 'int_silic__published'})
+                'create or replace table ' ~ silic.silic_beside('int_silic__published')
                 ~ ' as ' ~ silic.silic_people_to_publish(by_person)
             ) -%}
             {%- do silic.silic_record_run(this, 'select * from ' ~ silic.silic_mart('silic_build')) -%}

@@ -3,10 +3,10 @@
    pushes each range down to the tables. #}
 
 {# The number of ranges. Where there are several, the variable silic_edges bounds them. #}
-{% macro silic_cut_people(people) %}
-    {%- set memo = silic.silic_memo() -%}
+{% macro silic_cut_people() %}
+    {%- set memo, people = silic.silic_memo(), silic.silic_beside('int_silic__people') -%}
     {%- if 'n_slices' not in memo -%}
-        {%- set legs = people.incorporate(path={'identifier': 'int_silic__legs'}) -%}
+        {%- set legs = silic.silic_beside('int_silic__legs') -%}
         {%- set stale = ' semi join (from ' ~ people ~ ' where is_stale) using (person_id)' if memo.keeps_some -%}
         {%- set n_trips = run_query('select count(*) from ' ~ legs ~ stale)[0][0] | int -%}
         {#- Each range reads every id, so their number has a cap. The var is for tests. -#}

@@ -25,3 +25,9 @@
         create or replace {{ relation.type }} {{ relation }} as {{ code }}
     {%- endif -%}
 {%- endmacro %}
+
+
+{# A working table in this model's schema, for a hook or materialization, which cannot call ref. #}
+{% macro silic_beside(name) %}
+    {{- return(this.incorporate(path={'identifier': name}, type='table')) -}}
+{% endmacro %}

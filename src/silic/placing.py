@@ -46,12 +46,12 @@ class Surroundings:
 
     @cached_property
     def stops(self) -> TransitStops | None:
-        stops = self.landmarks.filter(pc.field("purpose").is_null())
+        stops = self.landmarks.filter(self.landmarks["purpose"].is_null())
         return TransitStops(stops["lat"], stops["lon"]) if len(stops) else None
 
     @cached_property
     def pois(self) -> Pois | None:
-        pois = self.landmarks.filter(pc.field("purpose").is_valid())
+        pois = self.landmarks.filter(self.landmarks["purpose"].is_valid())
         return Pois(pois["lat"], pois["lon"], pois["purpose"].to_numpy()) if len(pois) else None
 
 

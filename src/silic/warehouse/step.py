@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable
-from functools import cached_property, wraps
+from functools import lru_cache, wraps
 from typing import Any
 
 import duckdb
@@ -27,9 +27,15 @@ class Build:
         self.classes: Classes = self.facts["classes"]
         self.started_at: str = row["started_at"]
 
-    @cached_property
+    @property
     def model(self) -> Model:
-        return load_model(self.settings.model)
+        return _read_model(self.settings.model, self.started_at)
+
+
+@lru_cache(1)
+def _read_model(path: str | None, _build: str) -> Model:
+    """The steps of one build share a model, which none of them changes."""
+    return load_model(path)
 
 
 def step(schema: pa.Schema) -> Callable[[Work], Work]:
