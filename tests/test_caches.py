@@ -6,7 +6,10 @@ import sys
 import jinja2
 import pytest
 from dbt_common.clients.jinja import get_template
+from numba.core.caching import CacheImpl
 
+from silic.compiled import entry_point
+from silic.warehouse import templates
 from silic.warehouse.templates import cached_templates
 
 FIT = """
@@ -35,6 +38,11 @@ def test_a_second_process_loads_the_kernel_without_the_compiler():
     assert second == [first[0], "1 False"]
 
 
+def test_a_kernel_runs_where_no_folder_can_be_written(monkeypatch):
+    monkeypatch.setattr(CacheImpl, "_locator_classes", [])
+    assert entry_point(lambda n: n + 1)(1) == 2
+
+
 def test_a_template_is_compiled_once_and_still_sees_new_values(tmp_path, monkeypatch):
     with cached_templates(tmp_path):
         assert render("select {{ n }}", n=1) == "select 1"
@@ -55,6 +63,16 @@ def test_no_later_template_is_kept(tmp_path):
         render("{{ 1 }}")
     render("{{ 2 }}")
     assert len(list(tmp_path.iterdir())) == 1
+
+
+def test_a_full_folder_starts_again(tmp_path, monkeypatch):
+    monkeypatch.setattr(templates, "_MOST_KEPT", 2)
+    counts = []
+    for number in range(4):
+        with cached_templates(tmp_path):
+            render(f"{{{{ {number} }}}}")
+        counts.append(len(list(tmp_path.iterdir())))
+    assert counts == [1, 2, 3, 1]
 
 
 @pytest.mark.parametrize("size", [0, 10, 20, 100])

@@ -1,9 +1,11 @@
 """Compile entry points once, and run them on every core."""
 
 import hashlib
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -13,6 +15,7 @@ from numba.core.runtime import rtsys
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+_CORE = "silic-core"
 
 
 class _CodeCache(FunctionCache):
@@ -23,7 +26,8 @@ class _CodeCache(FunctionCache):
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         rtsys.initialize(target_context)
-        return self._load_overload(sig, target_context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
 
 
 def entry_point(function: Callable[..., Any]) -> Any:
@@ -36,13 +40,18 @@ def entry_point(function: Callable[..., Any]) -> Any:
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
     function.__qualname__ += "_" + digest[:12]
     compiled = numba.njit(nogil=True, error_model="numpy")(function)
-    compiled._cache = _CodeCache(function)
+    # Where no folder can be written, each run compiles anew.
+    with suppress(RuntimeError):
+        compiled._cache = _CodeCache(function)
     return compiled
 
 
 def map_on_all_cores(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
     """NUMBA_NUM_THREADS limits the threads."""
-    with ThreadPoolExecutor(numba.config.NUMBA_NUM_THREADS) as pool:
+    # Work that is already on every core gains nothing from more threads.
+    if threading.current_thread().name.startswith(_CORE):
+        return list(map(work, items))
+    with ThreadPoolExecutor(numba.config.NUMBA_NUM_THREADS, _CORE) as pool:
         return list(pool.map(work, items))
 
 

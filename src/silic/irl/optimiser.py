@@ -145,6 +145,7 @@ def minimise(search: Search, group: Group, reward: Reward, max_iterations: int) 
     length = spread(1.0)
 
     for n_steps in range(1, max_iterations + 1):
+        # An array's own .max() would have Numba import SciPy in every run.
         if max(progress[LARGEST_SLOPE]) <= TOLERANCE:
             break
         running = if_less(TOLERANCE, get(progress, LARGEST_SLOPE), 1.0, 0.0)

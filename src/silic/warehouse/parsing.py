@@ -42,6 +42,7 @@ def parsed_project(settings: Settings, options: list[str]) -> Any:
         partial = path.with_suffix(f".{os.getpid()}")
         partial.write_bytes(outcome.result.to_msgpack())
         partial.replace(path)
-        for old in sorted(path.parent.glob("*.*"), key=os.path.getmtime)[:-_MOST_KEPT]:
+        files = filter(Path.is_file, path.parent.iterdir())
+        for old in sorted(files, key=os.path.getmtime)[:-_MOST_KEPT]:
             old.unlink()
     return outcome.result

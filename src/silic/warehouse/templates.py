@@ -9,8 +9,11 @@ from pickle import UnpicklingError
 from types import CodeType
 
 import jinja2
-from dbt_common.clients.jinja import MacroFuzzEnvironment
+from dbt_common.clients import jinja as dbt_jinja
 from jinja2.bccache import Bucket
+
+# Each edit and upgrade leaves some behind.
+_MOST_KEPT = 2000
 
 
 class _Cache(jinja2.FileSystemBytecodeCache):
@@ -30,10 +33,14 @@ class _Cache(jinja2.FileSystemBytecodeCache):
 def cached_templates(folder: Path) -> Iterator[None]:
     """Jinja's own cache serves only templates that have a name, and dbt's have none."""
     cache = _Cache(str(folder))
-    compile_anew = MacroFuzzEnvironment.compile
+    if len(list(folder.glob("*"))) > _MOST_KEPT:
+        cache.clear()
+    compile_anew = dbt_jinja.MacroFuzzEnvironment.compile
     versions = (sys.version, jinja2.__version__, version("dbt-common"))
 
     def compile_once(environment: jinja2.Environment, source: str) -> CodeType:
+        if dbt_jinja.MACRO_DEBUGGING:
+            return compile_anew(environment, source)
         name = repr((versions, type(environment), environment.undefined, source))
         bucket = cache.get_bucket(environment, name, None, source)
         if bucket.code is None:
@@ -41,8 +48,8 @@ def cached_templates(folder: Path) -> Iterator[None]:
             cache.set_bucket(bucket)
         return bucket.code
 
-    MacroFuzzEnvironment.compile = compile_once  # type: ignore[assignment,method-assign]
+    dbt_jinja.MacroFuzzEnvironment.compile = compile_once  # type: ignore[assignment,method-assign]
     try:
         yield
     finally:
-        MacroFuzzEnvironment.compile = compile_anew  # type: ignore[method-assign]
+        dbt_jinja.MacroFuzzEnvironment.compile = compile_anew  # type: ignore[method-assign]
