@@ -1,5 +1,5 @@
 name: silic
-version: "0.3.0"
+version: "0.4.0"
 require-dbt-version: [">=1.11.0", "<2.0.0"]
 profile: silic
 

@@ -1,6 +1,6 @@
 {# Every silic_ var, known or not, without its prefix. #}
 {% macro silic_request() %}
-    {%- set request = {'package_version': '0.3.0'} -%}
+    {%- set request = {'package_version': '0.4.0'} -%}
     {%- if sqlmesh is defined -%}
         {%- set sources = [fromjson(var('sqlmesh_settings'))] -%}
     {%- else -%}

@@ -28,6 +28,12 @@
         {%- if unknown -%}
             {%- do lines.append('Purposes  Unknown ones' ~ unknown ~ ' count as other. Map them with silic_purposes.') -%}
         {%- endif -%}
+        {%- set facts = fromjson(run_query('select facts from ' ~ prefix ~ '.stg_silic__settings').rows[0][0]) -%}
+        {%- for input, names in facts.unread_columns.items() if names and not settings.format -%}
+            {%- do lines.append(
+                'Unread    ' ~ input ~ ': ' ~ names | join(', ') | truncate(200) ~ '. If one is ours, name it in silic_columns.'
+            ) -%}
+        {%- endfor -%}
         {%- if build['n_unconverged'] -%}
             {%- do lines.append('Fits      {:,} did not converge; raise silic_max_iterations.'.format(build['n_unconverged'])) -%}
         {%- endif -%}

@@ -54,6 +54,24 @@ select
     'No home is within 100 km of transit_stops. Check that they cover the same region.' as warning
 from {{ ref('int_silic__homes') }}
 having min(metres_to_a_stop) > 100000
+union all
+select
+    -2 as position,
+    'No place in pois is near the trips. Check that they cover the same region.' as warning
+from {{ ref('stg_silic__landmarks') }} as pois
+cross join (
+    select
+        min(dest_lat) - 1 as south,
+        max(dest_lat) + 1 as north,
+        min(dest_lon) - 1 as west,
+        max(dest_lon) + 1 as east
+    from {{ ref('int_silic__legs') }}
+    where {{ 'true' if silic.silic_setting('pois') else 'false' }}
+) as region
+where pois.purpose is not null
+having not bool_or(
+    pois.lat between region.south and region.north and pois.lon between region.west and region.east
+)
 {%- for attribute in ['initial_weights'] + silic.silic_attributes() | list %}
 {%- set column = attribute if loop.first else 'top_' ~ attribute %}
 union all

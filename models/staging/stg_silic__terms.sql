@@ -64,8 +64,9 @@ select
     resolved.written,
     resolved.meaning,
     activities.activity_code,
-    resolved.meaning is null and coalesce(resolved.term, 'na') not in ('na', 'nan', 'null')
-        as is_unknown,
+    resolved.meaning is null and coalesce(resolved.term, 'na') not in (
+        'na', 'nan', 'null', 'unknown', 'missing', 'notstated', 'dontknow', 'refused'
+    ) as is_unknown,
     resolved.n_destinations
 from resolved
 left join {{ ref('silic_activities') }} as activities

@@ -29,20 +29,40 @@ checked as (
             when has_conflict then 'conflicting_rows'
         end as fault
     from given
+),
+
+-- A class with no row has no share only if the others make up the whole.
+wholes as (
+    select
+        zone_id,
+        attribute,
+        count(fault) = 0 and (
+            count(distinct class) = case attribute
+                {%- for attribute, classes in silic.silic_attributes().items() %}
+                when {{ silic.silic_text(attribute) }} then {{ classes | length }}
+                {%- endfor %}
+                when '' then 0
+            end
+            or sum(if(copy = 1, share, 0)) between 0.98 and 1.02
+            or sum(if(copy = 1, share, 0)) between 98 and 102
+        ) as is_whole
+    from checked
+    group by zone_id, attribute
 )
 
 select
-    row_digest,
-    row_ordinal,
-    zone_id,
-    attribute,
-    class,
-    share,
-    coalesce(of_households, false) as of_households,
-    unreadable,
+    checked.row_digest,
+    checked.row_ordinal,
+    checked.zone_id,
+    checked.attribute,
+    checked.class,
+    checked.share,
+    coalesce(checked.of_households, false) as of_households,
+    checked.unreadable,
     -- Without one class, the others would share its people out among them.
-    coalesce(fault, case
-        when copy > 1 then 'repeated_row'
-        when count(fault) over (partition by zone_id, attribute) > 0 then 'incomplete_shares'
+    coalesce(checked.fault, case
+        when checked.copy > 1 then 'repeated_row'
+        when not wholes.is_whole then 'incomplete_shares'
     end) as left_out
 from checked
+left join wholes on checked.zone_id = wholes.zone_id and checked.attribute = wholes.attribute

@@ -1,3 +1,3 @@
 """Infer who travels from how they travel."""
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"

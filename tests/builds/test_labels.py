@@ -122,6 +122,20 @@ def test_the_census_sets_the_prior_and_the_weights(inputs, tmp_path):
     assert rows[0][2] == pytest.approx(rows[0][1] * 12 * 1000)
 
 
+def test_a_class_with_no_row_has_no_share_only_if_the_rest_make_the_whole(inputs, tmp_path):
+    zones = [zone for (zone,) in duckdb.sql(f"select zone_id from '{inputs}/zones.csv'").fetchall()]
+    shares = [(0.5, 0.3), (500, 300), (0.6, 0.4), (60, 40), (0.4, 0.2, 0.1)]
+    lines = [
+        f"{zone},age_band,{band},{share}\n"
+        for zone, own in zip(zones, shares, strict=False)
+        for band, share in zip(("18-44", "45-64", "65+"), own, strict=False)
+    ]
+    (tmp_path / "shares.csv").write_text("zone_id,attribute,class,share\n" + "".join(lines))
+    build(settings(tmp_path, inputs, zone_shares=str(tmp_path / "shares.csv")))
+    listed = "select distinct id from input_problems where reason = 'incomplete_shares'"
+    assert {zone for (zone,) in query(tmp_path / "out.duckdb", listed)} == set(zones[:2])
+
+
 def test_the_selector_evaluates_and_a_later_build_keeps_the_scores(inputs, refined, tmp_path):
     shutil.copy(refined, tmp_path)
     own = settings(tmp_path, inputs, labels=str(inputs / "half.csv"))

@@ -111,6 +111,10 @@ def test_everybody_has_a_prediction_or_a_reason(built):
     assert employed["worker"] > 0.9 > 0.6 > employed["retired"]
 
 
+def test_inputs_of_one_region_bring_no_warning(built):
+    assert query(built, "select warnings from silic_build") == [(None,)]
+
+
 def test_stays_are_instants_with_places_and_purposes(built):
     rows = query(
         built,

@@ -367,10 +367,35 @@ def test_many_unknown_purposes_stop_the_build_with_a_mapping_to_fill_in(built, t
 
 
 def test_mostly_missing_purposes_stop_the_build(tmp_path):
-    gaps = [TRIPS[10].replace("work", purpose) for purpose in ("work", "NA", "")]
+    gaps = [TRIPS[10].replace("work", purpose) for purpose in ("work", "NA", "Unknown", "")]
     inputs = write_inputs(tmp_path, gaps)
-    with pytest.raises(SilicError, match="dest_purpose is missing in 2 of 3 rows"):
+    with pytest.raises(SilicError, match="dest_purpose is missing in 3 of 4 rows"):
         build(Settings(database=str(tmp_path / "out.duckdb"), **inputs))
+
+
+def write_two_people(folder, ids):
+    trip = "2024-03-04 08:00,2024-03-04 08:30,work,47.6,-122.3,47.7,-122.3,4"
+    files = {
+        "trips": "user_id,depart_time,arrive_time,purpose,o_lat,o_lon,d_lat,d_lon,distance\n"
+        f"01,{trip}\n10,{trip}\n",
+        "persons": "person_id\n" + "\n".join(ids),
+        "pois": "lat,lon,category\n47.6,122.3,supermarket\n",
+    }
+    for name, text in files.items():
+        (folder / f"{name}.csv").write_text(text)
+    paths = {name: str(folder / f"{name}.csv") for name in files}
+    return Settings(database=str(folder / "out.duckdb"), **paths)
+
+
+def test_ids_that_lost_their_zeros_in_one_input_stop_the_build(tmp_path):
+    with pytest.raises(SilicError, match="person_id '1', and trips has '01'"):
+        build(write_two_people(tmp_path, ["1", "10"]))
+
+
+def test_the_summary_names_unread_columns_and_places_that_are_elsewhere(tmp_path):
+    summary = build(write_two_people(tmp_path, ["01", "1", "10"]))
+    assert "Unread    trips: distance. " in summary
+    assert "No place in pois is near the trips" in summary
 
 
 @pytest.mark.parametrize(

@@ -24,12 +24,14 @@ def zipped(files):
     return stream.getvalue()
 
 
-def workbook(**sheets):
+def workbook(merged=(), **sheets):
     book, stream = openpyxl.Workbook(), io.BytesIO()
     for name, rows in sheets.items():
         sheet = book.create_sheet(name)
         for row in rows:
             sheet.append(row)
+        for cells in merged:
+            sheet.merge_cells(cells)
     book.save(stream)
     return stream.getvalue()
 
@@ -52,6 +54,12 @@ def test_a_workbook_gives_the_clean_rows(read):
     ]
     book = workbook(notes=[["person_id", "Who travelled"]], data=rows)
     assert read(book, "trips.xlsx") == read(CLEAN.replace("00:20", "00:00"))
+
+
+def test_a_merged_cell_is_in_each_of_its_rows(read):
+    lines = [[None, *line.split(",")] for line in CLEAN.splitlines()]
+    book = workbook(["A1:A2", "B3:B4", "H3:H9"], trips=[[], *lines])
+    assert read(book, "trips.xlsx") == read(CLEAN.replace("\n7,", "\n007,"))
 
 
 def test_the_sheet_named_for_the_input_settles_a_tie(read):

@@ -91,3 +91,10 @@ def test_zone_shares_land_under_the_declared_names(read):
 def test_a_census_band_across_two_classes_stops_the_build(read):
     with pytest.raises(SilicError, match="'40-49', which spans 18-44 and 45-64"):
         read("zone_id,attribute,class,share\n1,age,40-49,3\n", contract=SHARES)
+
+
+def test_census_bands_that_overlap_within_a_zone_stop_the_build(read):
+    text = "zone_id,attribute,class,share\n1,age,65+,3\n{},age,75 and over,1\n"
+    assert len(read(text.format(2), contract=SHARES)) == 2
+    with pytest.raises(SilicError, match=r"both '65\+' and '75 and over', which overlap"):
+        read(text.format(1), contract=SHARES)

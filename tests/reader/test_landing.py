@@ -147,7 +147,46 @@ def test_a_column_that_cannot_tell_its_marks_follows_the_others(read, density, a
 
 def test_a_stray_value_in_another_column_changes_no_number(read):
     text = "person_id;weight;housing_density\na;1.234;100\nb;2.500;200\nc;1.750;1.200,5\n"
-    assert [row["weight"] for row in read(text, contract=PERSONS)] == [1.234, 2.5, 1.75]
+    rows = read(text.replace(";", "\t"), contract=PERSONS)
+    assert [row["weight"] for row in rows] == [1.234, 2.5, 1.75]
+
+
+def test_a_point_between_semicolons_must_be_shown_to_mark_decimals(read):
+    text = "zone_id;adult_population\na;1.200\nb;850\n"
+    for encoding in ("utf-8", "utf-16"):
+        with pytest.raises(SilicError, match=r"'1.200', .* decimals or thousands"):
+            read(text.encode(encoding), contract=ZONES)
+    assert read(text + "c;0.5\n", contract=ZONES)[0]["adult_population"] == 1.2
+
+
+def test_files_with_other_separators_keep_their_own_decimal_marks(read, tmp_path):
+    (tmp_path / "a.csv").write_text('person_id,weight\na,2.5\nb,"1,000.5"\n')
+    (tmp_path / "b.csv").write_text("person_id;weight\nc;2,500\nd;0,81\n")
+    rows = read(given=tmp_path, contract=PERSONS)
+    assert [row["weight"] for row in rows] == [2.5, 1000.5, 2.5, 0.81]
+    (tmp_path / "b.csv").write_text("person_id;weight\nc;2,500\n")
+    with pytest.raises(SilicError, match=r"'2,500', .* decimals or thousands"):
+        read(given=tmp_path, contract=PERSONS)
+
+
+def test_only_a_spreadsheets_rounded_ids_stop_the_build(read):
+    with pytest.raises(SilicError, match=r"home_zone .* '5,3033E\+11', .* rounded"):
+        read("person_id;home_zone\na;5,3033E+11\n", contract=PERSONS)
+    ids = ["1E+05", "1e+11", "E+11"]
+    assert [r["person_id"] for r in read("\n".join(["id", *ids]), contract=PERSONS)] == ids
+
+
+@pytest.mark.parametrize(
+    ("written", "place"),
+    [
+        ("47.6° N,122.3°W", (47.6, -122.3)),
+        ("33.9s,151.2 E", (-33.9, 151.2)),
+        ("47.6°,-122.3°", (47.6, -122.3)),
+    ],
+)
+def test_degrees_may_have_their_sign_and_side(read, written, place):
+    [row] = read(f"person_id,home_lat,home_lon\na,{written}\n", contract=PERSONS)
+    assert (row["home_lat"], row["home_lon"]) == place
 
 
 def test_a_point_that_may_mark_thousands_beside_decimal_commas_stops_the_build(read):
@@ -222,6 +261,16 @@ def test_own_columns_pass_through_and_give_way_to_ours(read):
         (one_trip("2024-03-14"), "depart_time .* cannot be read, such as '2024-03-14'"),
         (one_trip("24-03-04 08:00"), "depart_time .* cannot be read"),
         (CLEAN.replace("08:05", "00:00").replace("23:40", "00:00"), "has only dates"),
+        (CLEAN.replace("007", "1.71001E+11"), r"person_id .* '1.71001E\+11', .* as text"),
+        (CLEAN + CLEAN.splitlines(True)[2][1:] * 20, "most of column person_id .* is blank"),
+        (
+            CLEAN.replace("2024-03-04", "05.03.2024").replace("2024-03-13", "03/13/2024"),
+            "both '05.03.2024 08:05:00' and '03/13/2024 23:40:00'.* silic_date_order",
+        ),
+        (
+            HEADER + "".join(f"a,24/03/{d} 08:00,24/03/{d} 09:00,work,1\n" for d in (11, 12, 13)),
+            "'24/03/11 08:00', which seem to start with the year",
+        ),
         (one_trip(""), "depart_time .* has no values"),
         (CLEAN.replace("1.5", '"1,5"').replace(",12", ",1.125"), "decimals or thousands"),
         (CLEAN.replace("1.5", '"1,500"'), "distance_miles .* decimals or thousands"),

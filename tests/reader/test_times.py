@@ -197,3 +197,60 @@ def test_a_spreadsheets_serial_numbers_are_local_times(read, serials, depart, ar
 def test_rounded_serials_and_seconds_since_midnight_stop_the_build(read, times):
     with pytest.raises(SilicError, match=r"depart_time .* serial numbers, format the cells"):
         read(trips(times))
+
+
+@pytest.mark.parametrize("header", ["utc_timestamp", "Time (GMT)", "timeUTC"])
+@pytest.mark.parametrize(
+    "time",
+    [
+        "2024-03-05 15:00:00",
+        "5 Mar 2024 3:00 PM",
+        "2024-03-05T15:00Z",
+        "2024-03-05T07:00:00-08:00",
+        "1709650800",
+    ],
+)
+def test_a_header_that_says_utc_is_believed(read, header, time):
+    text = points(f"{time},{SEATTLE}", f"NA,{SEATTLE}").replace("tracked_at", header)
+    first, second = read(text, contract=POINTS, columns={"tracked_at": header})
+    assert first["tracked_at"] == datetime(2024, 3, 5, 7)
+    assert "unreadable" not in second
+
+
+def test_a_typed_clock_under_such_a_header_is_utc_too(read, database):
+    database.execute(f"""
+        create table t (person_id, utc_timestamp, lat, lon) as
+        values ('a', timestamp '2024-03-05 15:00:00', {SEATTLE})
+    """)
+    assert read(given="t", contract=POINTS)[0]["tracked_at"] == datetime(2024, 3, 5, 7)
+
+
+@pytest.mark.parametrize("header", ["Time (UTC-8)", "outcome_time"])
+def test_a_header_that_only_looks_so_is_local(read, header):
+    text = points(f"2024-03-05 15:00:00,{SEATTLE}").replace("tracked_at", header)
+    [row] = read(text, contract=POINTS, columns={"tracked_at": header})
+    assert row["tracked_at"] == datetime(2024, 3, 5, 15)
+
+
+def test_am_and_pm_may_have_columns_of_their_own(read):
+    header = "date,depart_time,Depart AM/PM,arrive_time,arrive_ampm"
+    rows = read(trips("2024-03-05,11:30,AM,12:10,PM", "2024-03-05,500,p.m.,17:30,", header=header))
+    clocks = [f"{row['depart_time']:%H:%M} {row['arrive_time']:%H:%M}" for row in rows]
+    assert clocks == ["11:30 12:10", "17:00 17:30"]
+
+
+@pytest.mark.parametrize(
+    ("clocks", "message"),
+    [
+        ([f"{n % 12 + 1}:15" for n in range(24)], "only hours from 1 to 12.*depart_ampm"),
+        (range(300, 1300, 10), "minutes after midnight"),
+    ],
+)
+def test_times_that_together_are_no_times_of_day_stop_the_build(read, clocks, message):
+    with pytest.raises(SilicError, match=message):
+        read(trips(*(f"2024-03-05,{c},{c}" for c in clocks), header="date,depart_time,arrive_time"))
+
+
+def test_a_survey_of_the_morning_is_no_such_case(read):
+    times = [f"2024-03-05 {5 + n % 7}:15" for n in range(24)]
+    assert len(read(trips(*(f"{time},{time}" for time in times)))) == 24

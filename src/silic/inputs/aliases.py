@@ -24,14 +24,18 @@ _ALIASES = {
     "depart_time": f"started_at {_joined(_START, 'timestamp datetime time')} departed_at departure",
     "arrive_time": f"finished_at ended_at {_joined(_END, 'timestamp datetime time')} arrived_at "
     "arrival",
-    "tracked_at": "datetime timestamp recorded_at utc_timestamp time ts",
+    "tracked_at": "datetime timestamp recorded_at utc_timestamp time ts timestamp_utc "
+    "datetime_utc time_utc",
     "depart_date": _joined(_START, "date"),
     "arrive_date": _joined(_END, "date"),
+    "depart_ampm": _joined(_START, "ampm time_ampm"),
+    "arrive_ampm": _joined(_END, "ampm time_ampm"),
     "date": "travel_date trip_date diary_date survey_date",
     "dest_purpose": f"{_joined('destination d dest to', 'purpose_category purpose activity')} "
     "trip_purpose purpose",
     "origin_purpose": _joined("origin o orig from", "purpose_category purpose activity"),
-    "mode": "main_mode travel_mode trip_mode transport_mode mode_type",
+    "mode": "main_mode travel_mode trip_mode transport_mode mode_type mode_of_travel "
+    "mode_of_transport",
     "distance_miles": "distance_mi trip_miles miles",
     "distance_km": "distance_kilometers distance_kilometres trip_km km",
     "origin_lat": _joined(_ORIGIN, _LAT),
@@ -43,7 +47,7 @@ _ALIASES = {
     "lat": "latitude stop_lat",
     "lon": "lng longitude long stop_lon",
     "accuracy_m": "accuracy horizontal_accuracy",
-    "weight": "person_weight",
+    "weight": "person_weight expansion_weight expansion_factor survey_weight sample_weight",
     "home_zone": "home_zone_id home_taz home_tract home_geoid",
     "zone_id": "geoid geoid20 geoid10 tract_id taz taz_id zone tract block_group fips",
     "adult_population": "adults adult_pop",

@@ -1,6 +1,7 @@
 """Stop when a whole column is of no use: the fault is then in the file, not in some rows."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from duckdb import DuckDBPyRelation
@@ -8,14 +9,17 @@ from duckdb import DuckDBPyRelation
 from silic.errors import SilicError
 from silic.inputs.aliases import aliases
 from silic.inputs.clocks import is_usable
-from silic.inputs.contract import PERSONS, TRIP_ENDS, Contract, Kind, plain_name
-from silic.inputs.quoting import identifier
+from silic.inputs.contract import HALVES, PERSONS, TRIP_ENDS, Contract, Kind, plain_name
+from silic.inputs.quoting import identifier, literal
 from silic.inputs.values import WIDE
+from silic.settings import name_setting
 
 # Three years of a fix a second, and a trip an hour for a century.
 MAX_ROWS_OF_A_PERSON = {"points": 100_000_000, "trips": 1_000_000}
 MAX_ID_LENGTH = 1000
 _BUCKETS = 4096
+# Fewer rows may show an odd pattern by chance.
+_ENOUGH_ROWS = 20
 _EXPECTED: dict[Kind, str] = {
     "time": "a date and time such as 2024-03-05 08:15:00",
     "number": "a number with no unit",
@@ -39,17 +43,23 @@ class Counts(NamedTuple):
     wide: int  # unreadable rows with full-width characters
     values: dict[str, int]
     longest_ids: dict[str, int]  # in bytes
+    rounded_ids: dict[str, str | None]  # one that a spreadsheet has turned into 1.71E+11
 
 
 def count_table(rows: DuckDBPyRelation, contract: Contract) -> Counts:
     ids = [name for name, kind in contract.columns.items() if kind == "id"]
-    measures = ["count(*)", "count(unreadable)"]
-    measures += [f"count(*) filter (regexp_matches(unreadable, '[{WIDE}]'))"]
-    measures += [f"coalesce(max(strlen({name})), 0)" for name in ids]
-    measures += [f"count({identifier(name)})" for name in contract.columns]
-    n_rows, n_unreadable, n_wide, *rest = rows.aggregate(", ".join(measures)).fetchall()[0]
-    n_read = dict(zip(contract.columns, rest[len(ids) :], strict=True))
-    return Counts(n_rows, n_unreadable, n_wide, n_read, dict(zip(ids, rest, strict=False)))
+    rounded = r"contains({0}, 'E+') and regexp_full_match({0}, '\d([.,]\d+)?E\+(1[1-9]|[2-9]\d)')"
+
+    def each(measure: str, names: Iterable[str]) -> str:
+        return ", ".join(f"{literal(n)}: {measure.format(identifier(n))}" for n in names)
+
+    n_rows, n_unreadable, n_wide, *by_column = rows.aggregate(f"""
+        count(*), count(unreadable), count(*) filter (regexp_matches(unreadable, '[{WIDE}]')),
+        map {{{each("count({0})", contract.columns)}}},
+        map {{{each("coalesce(max(strlen({0})), 0)", ids)}}},
+        map {{{each(f"min({{0}}) filter ({rounded})", ids)}}}
+    """).fetchall()[0]
+    return Counts(n_rows, n_unreadable, n_wide, *by_column)
 
 
 def check_table(rows: DuckDBPyRelation, counts: Counts, contract: Contract, given: str) -> None:
@@ -58,13 +68,7 @@ def check_table(rows: DuckDBPyRelation, counts: Counts, contract: Contract, give
         raise SilicError(
             f"{given} has no rows. Give at least one, or check the step that fills it."
         )
-    for name, length in counts.longest_ids.items():
-        if length > MAX_ID_LENGTH:
-            raise SilicError(
-                f"column {name} of {given} holds an id of {length:,} bytes, and the limit is "
-                f"{MAX_ID_LENGTH:,}. Check that it is the right column."
-            )
-
+    _check_ids(counts, contract, given)
     needed = set(contract.required)
     if contract.family == "trips" and not all(n_read[name] for name in TRIP_ENDS):
         needed.add("dest_purpose")
@@ -75,8 +79,7 @@ def check_table(rows: DuckDBPyRelation, counts: Counts, contract: Contract, give
             raise SilicError(f"column {name} of {given} has no values. Fill it in.")
     check_coordinates(rows, [place for place in contract.places if n_read[place[0]]], given)
     for name in contract.times[:1] if n_rows > 1 else []:
-        if not rows.filter(f"cast({name} as time) <> time '00:00'").limit(1).fetchall():
-            raise SilicError(f"column {name} of {given} has only dates. Add the time of day.")
+        _check_clock(rows, counts, name, given)
     if n_rows > MAX_ROWS_OF_A_PERSON.get(contract.family, n_rows):
         _check_people(rows, contract, given)
     if contract.family == "trips":
@@ -101,6 +104,55 @@ def check_coordinates(rows: DuckDBPyRelation, places: list[tuple[str, str]], giv
             continue
         example = placed.filter(wrong).aggregate(f"min(({lat}, {lon}))").fetchall()[0][0]
         raise SilicError(f"columns {lat} and {lon} of {given} {fault}, such as {example}. {cure}")
+
+
+def _check_ids(counts: Counts, contract: Contract, given: str) -> None:
+    for name, length in counts.longest_ids.items():
+        if length > MAX_ID_LENGTH:
+            raise SilicError(
+                f"column {name} of {given} holds an id of {length:,} bytes, and the limit is "
+                f"{MAX_ID_LENGTH:,}. Check that it is the right column."
+            )
+    for name, example in counts.rounded_ids.items():
+        # Nothing is joined or counted by a trip's id.
+        if example and name != "trip_id":
+            raise SilicError(
+                f"column {name} of {given} holds ids such as {example!r}, which a spreadsheet has "
+                "rounded, so that several may now be one. Export the ids again, as text."
+            )
+    n_named = counts.values["person_id"] if contract.times else 0
+    if n_named and counts.rows >= _ENOUGH_ROWS and 2 * n_named < counts.rows:
+        raise SilicError(
+            f"most of column person_id of {given} is blank. Give each row its person's id, "
+            "not only the first of their rows."
+        )
+
+
+def _check_clock(rows: DuckDBPyRelation, counts: Counts, name: str, given: str) -> None:
+    """Times that can each be read, but that together are no times of day."""
+
+    def has(condition: str) -> bool:
+        return bool(rows.filter(condition).limit(1).fetchall())
+
+    def is_common(condition: str) -> bool:
+        return 10 * rows.filter(condition).aggregate("count(*)").fetchall()[0][0] > counts.rows
+
+    column, hour = f"column {name} of {given}", f"hour({name})"
+    if not has(f"cast({name} as time) <> time '00:00'"):
+        raise SilicError(f"{column} has only dates. Add the time of day.")
+    if counts.rows < _ENOUGH_ROWS:
+        return
+    if counts.unreadable and is_common(rf"regexp_matches(unreadable, '{name}: [^;]*\d:[6-9]\d')"):
+        raise SilicError(
+            f"{column} has times whose minutes pass 59. If they count minutes after midnight, "
+            "write them as 08:15."
+        )
+    is_morning = not has(f"{hour} not between 1 and 12")
+    if is_morning and is_common(f"{hour} <= 4") and is_common(f"{hour} >= 7"):
+        raise SilicError(
+            f"{column} has only hours from 1 to 12. Write them on the 24-hour clock, or name the "
+            f"column of AM and PM in {name_setting('columns')}: {{{HALVES[name]}: your_column}}."
+        )
 
 
 def _check_readable(

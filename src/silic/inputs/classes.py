@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
 
 from duckdb import DuckDBPyRelation
 
@@ -68,6 +69,7 @@ def read_class(workspace: Workspace, rows: DuckDBPyRelation, contract: Contract,
             matched = _match_classes(attribute, contract.classes[attribute], values)
             _check_no_straddling(contract.classes[attribute], matched)
             meanings |= {f"{written}\n{value}": found for value, found in matched.items()}
+    _check_no_nesting(rows, text, meanings)
     return workspace.lookup(f"cast(attribute as varchar) || chr(10) || {text}", meanings)
 
 
@@ -143,3 +145,19 @@ def _check_no_straddling(names: Sequence[str], matched: Mapping[str, str | None]
                 f"holds {value!r}, which spans {' and '.join(touched)}. Split its share between "
                 "them, or leave out its rows if they are subtotals."
             )
+
+
+def _check_no_nesting(
+    rows: DuckDBPyRelation, text: str, meanings: Mapping[str, str | None]
+) -> None:
+    """A census table lists 65+ beside 75+, and their sum would count the oldest twice."""
+    named = rows.select(f"zone_id, cast(attribute as varchar) as attribute, {text} as band")
+    in_zones = named.aggregate("attribute, list_sort(list(distinct band))", "zone_id, attribute")
+    for attribute, values in sorted(in_zones.distinct().fetchall(), key=str):
+        ranges = {v: parse_range(v) for v in values if meanings.get(f"{attribute}\n{v}")}
+        ordered = sorted((found, value) for value, found in ranges.items() if found)
+        for (lower, one), (upper, other) in pairwise(ordered):
+            if upper.low < lower.high:
+                raise SilicError(
+                    f"holds both {one!r} and {other!r}, which overlap. Leave out the subtotals."
+                )

@@ -10,8 +10,9 @@ from silic.inputs.classes import is_answer, read_attribute, read_class, read_uni
 from silic.inputs.contract import Contract, Kind
 from silic.inputs.geometry import read_polygon
 from silic.inputs.local_times import NoZoneError, read_times
-from silic.inputs.naming import SHARES_DATE, free_name
+from silic.inputs.naming import free_name
 from silic.inputs.quoting import identifier, literal
+from silic.inputs.time_parts import SHARES_DATE
 from silic.inputs.times import Spelling, spelling_of_text, spelling_of_type
 from silic.inputs.values import (
     count_marks,
@@ -39,11 +40,13 @@ _HASHES_WELL = re.compile(
 )
 # The steps of the query name their columns so.
 _WORKING = ("_clock_", "_shift_", "_offset_", "_local_")
+# Each row's separator. Files that differ in it may well differ in their decimal marks.
+SEPARATOR = "silic_separator"
 
 
 def is_reserved(contract: Contract, name: str) -> bool:
     # A column named rowid would hide DuckDB's own.
-    ours = ("row_digest", "row_ordinal", "unreadable", "rowid", SHARES_DATE)
+    ours = ("row_digest", "row_ordinal", "unreadable", "rowid", SHARES_DATE, SEPARATOR)
     return name in ours or any(
         name == f"{time}_offset" or name in (step + time for step in _WORKING)
         for time in contract.times
@@ -55,14 +58,24 @@ def empty_query(contract: Contract) -> str:
 
 
 def typed_query(
-    workspace: Workspace, rows: DuckDBPyRelation, contract: Contract, settings: Settings, given: str
+    workspace: Workspace,
+    rows: DuckDBPyRelation,
+    separators: list[str],
+    contract: Contract,
+    settings: Settings,
+    given: str,
 ) -> tuple[str, list[str]]:
     """The landed table's query, and the names of the columns that the user gave."""
     types = dict(zip(rows.columns, map(str, rows.types), strict=True))
-    types.pop(SHARES_DATE, None)
+    types = {name: own for name, own in types.items() if name not in (SHARES_DATE, SEPARATOR)}
     shown = _survey(rows, contract, types)
     numbers = [name for name in shown if contract.columns[name] != "time"]
-    marks = count_marks(rows, numbers) if any(shown[name] for name in numbers) else {}
+    has_commas = any(shown[name] for name in numbers)
+    marks = {
+        separator: count_marks(rows.filter(_is_from(separator)), numbers, separator)
+        for separator in separators
+        if has_commas or (numbers and separator == ";")
+    }
     values, faults, spellings = {}, {}, {}
     digested, taken = dict(types), {name.lower() for name in types}
     for name, sql_type in types.items():
@@ -71,10 +84,11 @@ def typed_query(
             faults[name] = is_given(column)
         try:
             match kind:
-                case "number":
-                    values[name] = read_number(column, marks.get(name))
-                case "share":
-                    values[name] = read_share(column, marks.get(name))
+                case "number" | "share":
+                    read = read_number if kind == "number" else read_share
+                    values[name] = _by_separator(
+                        {s: read(column, marks.get(s, {}).get(name)) for s in separators}
+                    )
                 case "degrees":
                     values[name] = read_degrees(column)
                 case "flag":
@@ -114,13 +128,23 @@ def typed_query(
         except SilicError as error:
             places = [place for place in contract.places if degrees.keys() >= set(place)]
             if places and isinstance(error, NoZoneError):
-                read = rows.select(", ".join(f"{sql} as {n}" for n, sql in degrees.items()))
-                check_coordinates(read, places, given)
+                placed = rows.select(", ".join(f"{sql} as {n}" for n, sql in degrees.items()))
+                check_coordinates(placed, places, given)
             raise SilicError(f"column {' or '.join(spellings)} of {given} {error}") from None
         for step in steps:
             added = ", ".join(f"{sql} as {name}" for name, sql in step.items())
             source = f"(select *, {added} from {source})"
     return _select(contract, values, faults, digested, source), list(values)
+
+
+def _is_from(separator: str) -> str:
+    return f"{SEPARATOR} = {literal(separator)}"
+
+
+def _by_separator(readings: dict[str, str]) -> str:
+    first, *others = set(readings.values())
+    cases = " ".join(f"when {_is_from(s)} then {sql}" for s, sql in readings.items())
+    return f"case {cases} end" if others else first
 
 
 def _survey(rows: DuckDBPyRelation, contract: Contract, types: dict[str, str]) -> dict[str, int]:

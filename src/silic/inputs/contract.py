@@ -42,16 +42,18 @@ class Contract(NamedTuple):
 
     @property
     def mappable(self) -> dict[str, Kind]:
-        """The columns that the setting `columns` may map, among them dates that stand apart."""
+        """What the setting `columns` may map: the columns, and the parts of each time."""
         dates = [DATES[name] for name in self.times] + ["date"] * (len(self.times) > 1)
-        return self.columns | dict.fromkeys(dates, "time")
+        halves = [HALVES[name] for name in self.times]
+        return self.columns | dict.fromkeys(dates, "time") | dict.fromkeys(halves, "term")
 
     def _is_latitude(self, name: str) -> bool:
         return self.columns[name] == "degrees" and name.endswith("lat")
 
 
-# The column that holds a time's date, where the two are apart.
+# The column that holds a time's date, or its AM or PM, where they are apart.
 DATES = {"depart_time": "depart_date", "arrive_time": "arrive_date", "tracked_at": "date"}
+HALVES = {"depart_time": "depart_ampm", "arrive_time": "arrive_ampm", "tracked_at": "ampm"}
 TRIP_ENDS: dict[str, Kind] = {
     "origin_lat": "degrees",
     "origin_lon": "degrees",

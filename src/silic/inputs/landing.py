@@ -13,14 +13,14 @@ import pyarrow as pa
 
 from silic.errors import SilicError
 from silic.inputs.checks import check_table, count_table
-from silic.inputs.columns import empty_query, is_reserved, typed_query
+from silic.inputs.columns import SEPARATOR, empty_query, is_reserved, typed_query
 from silic.inputs.contract import Contract
 from silic.inputs.files import find_files
 from silic.inputs.geometry import with_geometry
 from silic.inputs.naming import known_names, name_columns
 from silic.inputs.presets.places import pick_stops, with_categories, with_smart_locations
 from silic.inputs.presets.surveys import SURVEYS, TABLES, pick_files, with_survey
-from silic.inputs.quoting import identifier
+from silic.inputs.quoting import identifier, literal
 from silic.inputs.source import Source, Wanted
 from silic.inputs.sources import file_sources, table_source
 from silic.inputs.workspace import Workspace
@@ -84,7 +84,10 @@ def _create(
     with Workspace(reader.connection, mends_text) as workspace:
         sources = _find_sources(workspace, contract, reader.settings, given)
         rows = _named_rows(reader, sources, contract, given, narrows)
-        query, own_columns = typed_query(workspace, rows, contract, reader.settings, given)
+        separators = sorted({source.separator for source in sources})
+        query, own_columns = typed_query(
+            workspace, rows, separators, contract, reader.settings, given
+        )
         reader.connection.execute(f"create or replace table {table} as {query}")
     return own_columns
 
@@ -124,6 +127,7 @@ def _named_rows(
     for source in sources:
         types = source.types(reader.connection)
         named = name_columns(source, types, contract, reader.settings.columns, is_ours, narrows)
+        named[SEPARATOR] = literal(source.separator)
         columns = (f"{sql} as {identifier(name)}" for name, sql in named.items())
         selects.append(f"select {', '.join(columns)} from {source.sql}")
     if len(selects) > 1:

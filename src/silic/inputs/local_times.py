@@ -9,8 +9,9 @@ from duckdb import DuckDBPyRelation
 from silic.errors import SilicError
 from silic.inputs import clocks
 from silic.inputs.contract import Contract
-from silic.inputs.naming import SHARES_DATE
-from silic.inputs.times import Spelling, choose_date_order, find_example, read_time
+from silic.inputs.date_order import choose_date_order, find_example
+from silic.inputs.time_parts import SHARES_DATE
+from silic.inputs.times import Spelling, read_time
 from silic.inputs.workspace import Workspace
 from silic.settings import Settings, name_setting
 
@@ -45,7 +46,7 @@ def read_times(
         like = f" such as {find_example(rows, texts, Spelling.UTC)}" if is_text else ""
         raise NoZoneError(f"holds UTC times{like}, and activities follow the local clock.")
     if zones is None and not is_all_written and contract.family == "points":
-        raise NoZoneError("holds local times, and no point has coordinates that show their zone.")
+        raise NoZoneError("holds local times, and no lat and lon in decimal degrees show a zone.")
 
     written, offsets, local = {}, {}, {}
     function = zones and not is_all_written and clocks.offset_function(workspace, zones)

@@ -31,7 +31,8 @@ def mend(workspace: Workspace, file: File, wanted: Wanted) -> tuple[File, Layout
         with io.TextIOWrapper(open_bytes(file.path), encoding) as lines:
             layout = find_layout(file, lines, wanted)
         with io.TextIOWrapper(open_bytes(file.path), encoding) as lines:
-            return write_clean(workspace, file, layout.header, _rows(file, lines, layout))
+            copy, clean = write_clean(workspace, file, layout.header, _rows(file, lines, layout))
+        return copy, clean._replace(given_separator=layout.separator)
     except UnicodeError:
         raise SilicError(f"{file.label} mixes encodings. Save it as CSV in UTF-8.") from None
 

@@ -6,14 +6,12 @@ from unicodedata import normalize
 from silic.errors import SilicError, suggest
 from silic.inputs.aliases import aliases
 from silic.inputs.checks import can_be_unreadable
-from silic.inputs.contract import DATES, TRIP_ENDS, Contract, Kind, plain_name
+from silic.inputs.contract import TRIP_ENDS, Contract, Kind, plain_name
 from silic.inputs.quoting import identifier
 from silic.inputs.source import Source
+from silic.inputs.time_parts import whole_times
 from silic.inputs.values import narrowed
 from silic.settings import name_setting
-
-# Marks the arrivals that took the date of their departure.
-SHARES_DATE = "silic_shares_date"
 
 
 def mapped_name(contract: Contract, column: str, mapping: Mapping[str, str]) -> str:
@@ -70,11 +68,13 @@ def name_columns(
     matched = match_columns(source, contract, mapping)
     _check_complete(source, contract, mapping, matched)
     named: dict[str, str] = {}
+    headers = dict.fromkeys(matched, "")
     taken = set(contract.columns)
     for number, (position, written) in enumerate(source.columns, start=1):
         column = identifier(position)
         roles = [name for name in contract.columns if matched.get(name) == column]
         named |= dict.fromkeys(roles, column)
+        headers |= dict.fromkeys(roles, written)
         # A mapped column also passes through under its own name.
         if plain_name(written) not in map(plain_name, roles):
             name = normalize("NFC", written) or f"column_{number}"
@@ -86,7 +86,7 @@ def name_columns(
             matched[name] = narrowed(column)
             types = {**types, matched[name]: "VARCHAR"}
     named |= {name: matched[name] for name in contract.columns if name in matched}
-    return named | _dated_times(contract, matched, types)
+    return named | whole_times(contract, matched, types, headers)
 
 
 def _check_complete(
@@ -107,25 +107,3 @@ def _check_complete(
                 f"Its columns are: {', '.join(names)[:300]}. Add the column, or name yours in "
                 f"{name_setting('columns')}: {{{column}: your_column}}.{other_cure}"
             )
-
-
-def _dated_times(
-    contract: Contract, matched: Mapping[str, str], types: Mapping[str, str]
-) -> dict[str, str]:
-    """Put a date from another column in front of each bare time of day."""
-    dated = {}
-    for name in contract.times:
-        own_date = matched.get(DATES[name])
-        date = own_date or matched.get("date") or matched.get("depart_date")
-        if date is None or types.get(matched[name]) not in ("VARCHAR", "TIME"):
-            continue
-        time = f"cast({matched[name]} as varchar)"
-        is_bare = rf"regexp_matches({time}, '^ *(\d\d?:\d\d|\d{{3,4}} *$)')"
-        # Spreadsheets add midnight to a date, and surveys write 08:05 as 805.
-        day = rf"regexp_replace(trim(cast({date} as varchar)), '[T ]0?0:00(:00)?$', '')"
-        day = rf"regexp_replace({day}, '^(\d{{4}})(\d\d)(\d\d)$', '\1-\2-\3')"
-        clock = rf"regexp_replace(trim({time}), '^(\d\d?)(\d\d)$', '\1:\2')"
-        dated[name] = f"if({is_bare}, concat_ws(' ', {day}, {clock}), {time})"
-        if name == "arrive_time" and own_date in (None, matched.get("depart_date")):
-            dated[SHARES_DATE] = is_bare
-    return dated

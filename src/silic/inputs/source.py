@@ -33,6 +33,7 @@ class Source(NamedTuple):
     derived: Mapping[str, str] = {}  # SQL for the contract's columns that no column holds as such
     geometry: str | None = None  # the column that the file itself calls its geometry
     crs: str | None = None
+    separator: str = ""  # of the text as the user saved it
 
     @classmethod
     def described(cls, connection: DuckDBPyConnection, label: str, sql: str) -> Self:

@@ -30,6 +30,7 @@ class Layout(NamedTuple):
     header: tuple[str, ...]
     compression: str | None = None
     is_ours: bool = False  # written by this package, so its quotes are sound
+    given_separator: str = ""  # that of the user's own file
 
 
 def find_compression(path: Path) -> str | None:
@@ -49,7 +50,7 @@ def read_head(path: Path) -> bytes:
 def find_layout(file: File, lines: Iterable[str], wanted: Wanted) -> Layout:
     head = list(islice(lines, MAX_TITLE_ROWS + 1))
     rows = [
-        Layout(separator, number, _cells(line, separator))
+        Layout(separator, number, _cells(line, separator), given_separator=separator)
         for number, line in enumerate(head, start=1)
         for separator in SEPARATORS
         if line.strip()
@@ -96,7 +97,8 @@ def text_source(files: list[File], layout: Layout) -> Source:
         )
         where {_is_data(names, layout)}
     )"""
-    return Source(files[0].label, sql, columns + [(key, key) for key in keys])
+    columns += [(key, key) for key in keys]
+    return Source(files[0].label, sql, columns, separator=layout.given_separator)
 
 
 def _is_data(names: list[str], layout: Layout) -> str:

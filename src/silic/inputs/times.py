@@ -3,10 +3,7 @@
 from enum import IntFlag, auto
 from typing import NamedTuple
 
-from duckdb import DuckDBPyRelation
-
 from silic.errors import SilicError
-from silic.settings import name_setting
 
 # Nearly every file is spelt one of these ways, and needs no splitting into parts.
 _PLAIN = "____-__-_____:__:__"
@@ -19,6 +16,8 @@ _SERIAL = r"(3[7-9]|4\d|5[0-4])\d{3}"
 _FINE_SERIAL = rf"{_SERIAL}[.,]\d{{4,}}"
 _COMPACT = r"^(\d{4})(\d\d)(\d\d)[t ]?(\d\d)(\d\d)(\d\d)?"
 _UTC = r"z|utc|gmt|[+-]00(?::?00)?"
+# A time that says how it stands to UTC.
+ZONED = rf"(?i)(:\d\d(\.\d+)?|\d{{6}}|m\.?) *({_UTC}|[+-]\d\d(:?\d\d)?)$|^{_EPOCH}$"
 _PARTS = ["a", "mark", "b", "c", "hour", "minute", "second", "half", "utc", "offset"]
 _SPELLING = (
     r"^(\d{1,4}|[a-z]{3,9})([-/. ]+)(\d{1,2}|[a-z]{3,9})[-/., ]+(\d{1,4})[t, ]+"
@@ -38,6 +37,10 @@ class Spelling(IntFlag):
     DAY_FIRST = auto()
     MONTH_FIRST = auto()
     SERIAL = auto()
+    # Of dates whose day and month come first.
+    DOTS = auto()
+    NO_DOTS = auto()
+    SHORT_YEAR = auto()
 
 
 class Written(NamedTuple):
@@ -58,17 +61,23 @@ def spelling_of_type(sql_type: str) -> Spelling:
 
 def spelling_of_text(column: str) -> str:
     """SQL for the `Spelling` of one value."""
-    local, utc, offset, unusual, either, day_first, month_first, serial = map(int, Spelling)
+    local, utc, offset, unusual, either, day_first, month_first, serial, *more = map(int, Spelling)
+    dots, no_dots, short_year = more
     a, b = "try_cast(_silic.a as int)", "try_cast(_silic.b as int)"
     parts = f"""case
         when _silic.a = '' then 0
         when _silic.utc <> '' then {utc} when _silic."offset" <> '' then {offset} else {local}
     end + case
         when length(_silic.a) > 2 or (length(_silic.c) < 4 and _silic.mark = '-') then 0
-        when {a} <= 12 and {b} <= 12 and {a} <> {b} then {either}
-        when {a} > 12 and {b} <= 12 then {day_first}
-        when {a} <= 12 and {b} > 12 then {month_first}
-        else 0
+        when {a} + {b} is null then 0
+        else if(contains(_silic.mark, '.'), {dots}, {no_dots})
+            + if(length(_silic.c) = 2, {short_year}, 0)
+            + case
+                when {a} <= 12 and {b} <= 12 and {a} <> {b} then {either}
+                when {a} > 12 and {b} <= 12 then {day_first}
+                when {a} <= 12 and {b} > 12 then {month_first}
+                else 0
+            end
     end"""
     return f"""case
         when {column} is null then 0
@@ -78,41 +87,8 @@ def spelling_of_text(column: str) -> str:
                 else {local} end
         when regexp_full_match({column}, ' *({_EPOCH}|{_FINE_SERIAL}) *')
             then {unusual} + if({_is_epoch(column)}, {utc}, {local + serial})
-        else {unusual} + {_with_parts(column, parts)}
+        else {unusual} + {with_parts(column, parts)}
     end"""
-
-
-def find_example(rows: DuckDBPyRelation, columns: list[str], spelling: Spelling) -> str:
-    """A value of these text columns that shows the spelling, for a message."""
-    values = rows.select(f"unnest([{', '.join(columns)}]) as text")
-    shown = values.filter(f"({spelling_of_text('text')}) & {int(spelling)} > 0")
-    return repr(shown.aggregate("min(text)").fetchall()[0][0])
-
-
-def choose_date_order(
-    rows: DuckDBPyRelation, columns: list[str], spelling: Spelling, chosen: str | None
-) -> str:
-    def example(shown: Spelling) -> str:
-        return find_example(rows, columns, shown)
-
-    shown = {"dmy": Spelling.DAY_FIRST, "mdy": Spelling.MONTH_FIRST}
-    orders = [order for order in shown if shown[order] in spelling]
-    setting = name_setting("date_order")
-    if chosen:
-        if orders and chosen not in orders:
-            raise SilicError(f"holds {example(shown[orders[0]])}. Set {setting} to {orders[0]}.")
-        return chosen
-    if len(orders) == 2:
-        raise SilicError(
-            f"holds both {example(Spelling.DAY_FIRST)} and {example(Spelling.MONTH_FIRST)}. "
-            f"Spell the dates one way, or set {setting} to the order that most of them have."
-        )
-    if not orders and Spelling.EITHER_ORDER in spelling:
-        raise SilicError(
-            f"holds {example(Spelling.EITHER_ORDER)}, where the day and the month could be either "
-            f"way round. Set {setting} to dmy or mdy."
-        )
-    return orders[0] if orders else "dmy"
 
 
 def read_time(column: str, sql_type: str, spelling: Spelling, order: str) -> Written:
@@ -133,7 +109,7 @@ def read_time(column: str, sql_type: str, spelling: Spelling, order: str) -> Wri
         when {_is_plain(column)} then {plain}
         when {_is_iso(column)} then try_cast({iso} as timestamp)
         when {_is_epoch(column)} then {_from_epoch(column)}
-        else {_with_parts(column, _clock(order))}
+        else {with_parts(column, _clock(order))}
     end"""
     if not spelling & (Spelling.UTC | Spelling.OFFSET):
         return Written(clock, "null::int")
@@ -141,7 +117,7 @@ def read_time(column: str, sql_type: str, spelling: Spelling, order: str) -> Wri
     offset = f"""case
         when {_is_iso(column)} then {_iso_offset(column)}
         when {_is_epoch(column)} then 0
-        else {_with_parts(column, f"if(_silic.utc <> '', 0, {spelt})")}
+        else {with_parts(column, f"if(_silic.utc <> '', 0, {spelt})")}
     end"""
     return Written(clock, offset)
 
@@ -195,7 +171,8 @@ def _seconds(offset: str, minutes_at: int) -> str:
     return f"if(prefix({offset}, '-'), -60, 60) * ({hours} * 60 + {minutes})"
 
 
-def _with_parts(column: str, sql: str) -> str:
+def with_parts(column: str, sql: str) -> str:
+    """`sql` may read a time's parts from the struct `_silic`."""
     # The one-item list names the parts, so that the regular expression runs once.
     return f"list_transform([{_split(column)}], lambda _silic: {sql})[1]"
 

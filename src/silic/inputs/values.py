@@ -25,6 +25,7 @@ class Marks(NamedTuple):
     n_comma: int  # numbers that can only have a decimal comma
     n_point: int
     n_both: int  # such as 1.234,5
+    has_semicolons: bool  # between its fields, as where a point marks thousands
 
 
 def narrowed(column: str) -> str:
@@ -77,7 +78,10 @@ def read_share(column: str, marks: Marks | None) -> str:
 
 def read_degrees(column: str) -> str:
     # No coordinate has thousands, so a comma can only mark decimals.
-    return _finite(column, f"replace({_tidy(column)}, ',', '.')")
+    text = f"replace({_tidy(column)}, ',', '.')"
+    parts = rf"regexp_extract(upper(trim({text})), '^([\d.]+) ?°? ?([NESW]?)$', ['size', 'side'])"
+    sided = f"if({parts}.side in ('S', 'W'), '-', '') || {parts}.size"
+    return _finite(column, f"rtrim({text}, '° ')", sided)
 
 
 def _tidy(column: str) -> str:
@@ -92,7 +96,7 @@ def _finite(*spellings: str) -> str:
     return f"case when isfinite({number}) then {number} end"
 
 
-def count_marks(rows: DuckDBPyRelation, columns: list[str]) -> dict[str, Marks]:
+def count_marks(rows: DuckDBPyRelation, columns: list[str], separator: str) -> dict[str, Marks]:
     """How each text column uses commas and points. One that cannot tell follows the others."""
     texts = ", ".join(f"trim({_tidy(name)}, '% ')" for name in columns)
     cells = rows.select(f"unnest({columns}) as name, unnest([{texts}]) as text")
@@ -103,7 +107,8 @@ def count_marks(rows: DuckDBPyRelation, columns: list[str]) -> dict[str, Marks]:
         count(*),
         count(*) filter (regexp_matches(text, '{_COMMA_IS_DECIMAL}')),
         count(*) filter (regexp_matches(text, '{_POINT_IS_DECIMAL}')),
-        count(*) filter (text similar to '{_in_thousands(".")},[0-9]+')
+        count(*) filter (text similar to '{_in_thousands(".")},[0-9]+'),
+        {separator == ";"}
     """)
     counted = {name: Marks(*marks) for name, *marks in found.order("name").fetchall()}
     told = [marks for marks in counted.values() if marks.n_comma or marks.n_point]
@@ -126,14 +131,15 @@ def _with_decimal_point(column: str, marks: Marks) -> str | None:
     A value that uses them otherwise is unreadable.
     """
     is_comma = marks.n_comma > marks.n_point
-    example = marks.with_comma or (is_comma and marks.with_bare_point)
+    doubts_points = is_comma or (marks.has_semicolons and not marks.n_point)
+    example = marks.with_comma or (doubts_points and marks.with_bare_point)
     if not example:
         return None
     if marks.n_comma == marks.n_point or (is_comma and marks.with_bare_point and not marks.n_both):
         raise SilicError(
             f"holds {example!r}, and the other values do not settle whether its mark is for "
-            "decimals or thousands. Save the numbers with a decimal point and no thousands "
-            "separator."
+            "decimals or thousands. Save the file with commas between the fields, decimal points "
+            "and no thousands separator."
         )
     decimal, thousands = (",", ".") if is_comma else (".", ",")
     return f"""case

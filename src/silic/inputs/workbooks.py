@@ -2,6 +2,7 @@
 
 from datetime import date, datetime, time, timedelta
 from itertools import dropwhile
+from typing import Any
 
 from silic.errors import SilicError
 from silic.inputs.contract import plain_name
@@ -20,10 +21,9 @@ def read_workbook(workspace: Workspace, file: File, wanted: Wanted) -> tuple[Fil
             named = [
                 name for name in book.sheet_names if plain_name(name) == plain_name(wanted.name)
             ]
-            sheets = {
-                n: book.get_sheet_by_name(n, load_merged_cells=False).to_python()
-                for n in named or book.sheet_names
-            }
+            # Calamine sees no merged cells in that format.
+            has_merges = file.path.suffix.lower() != ".ods"
+            sheets = {n: _cells(book, n, has_merges) for n in named or book.sheet_names}
     except CalamineError as error:
         raise SilicError(f"cannot read {file.label}: {error}. Save it again, or as CSV.") from None
 
@@ -48,6 +48,19 @@ def read_workbook(workspace: Workspace, file: File, wanted: Wanted) -> tuple[Fil
     names = [_text(cell) for cell in header]
     data = dropwhile(lambda row: is_legend(names, row, wanted), texts)
     return write_clean(workspace, file, names, data)
+
+
+def _cells(book: Any, name: str, has_merges: bool) -> list[list[Any]]:
+    """A cell that is merged down several rows is in each of them."""
+    sheet = book.get_sheet_by_name(name, load_merged_cells=has_merges)
+    rows = sheet.to_python()
+    top, left = sheet.start or (0, 0)
+    for (first, column), (last, _) in sheet.merged_cell_ranges if has_merges else []:
+        if first >= top and 0 <= column - left < sheet.width:
+            merged = rows[first - top : last - top + 1]
+            for row in merged:
+                row[column - left] = merged[0][column - left]
+    return rows
 
 
 def _text(cell: object, is_timed: bool = False) -> str:

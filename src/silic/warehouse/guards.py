@@ -125,7 +125,10 @@ def _check_shared(landed: Landed, name: str, key: str, others: list[tuple[str, s
         for limit in ("limit 10000", "")
         for other, column in others
     )
-    if not landed.own_columns[name] or any(landed.has(name, test) for test in tests):
+    if not landed.own_columns[name]:
+        return
+    _check_zeros(landed, name, key, others)
+    if any(landed.has(name, test) for test in tests):
         return
     other, other_key = others[-1]
     examples = (
@@ -137,3 +140,26 @@ def _check_shared(landed: Landed, name: str, key: str, others: list[tuple[str, s
         f"{name}: no {key} in {getattr(landed.settings, name)}, such as {one!r}, is a {other_key} "
         f"in {other}, such as {another!r}. Write the ids the same way in both."
     )
+
+
+def _check_zeros(landed: Landed, name: str, key: str, others: list[tuple[str, str]]) -> None:
+    """A spreadsheet turns 01 into 1 and leaves 10 alone, so only some ids would fail to join."""
+    is_digits = "regexp_full_match({0}, '[0-9]+')"
+    is_padded = f"{{0}} like '0%' and {is_digits}"
+    sides = [(name, key), *others]
+    if not any(landed.has(table, is_padded.format(column)) for table, column in sides):
+        return
+    own, *theirs = (f"select {column} as id from {landed.table(table)}" for table, column in sides)
+    pairs = f"""
+        with own as ({own}), theirs as (select distinct id from ({" union all ".join(theirs)}))
+        select one.id, other.id
+        from (from own except from theirs) as one
+        join (from theirs except from own) as other on ltrim(one.id, '0') = ltrim(other.id, '0')
+        where {is_digits.format("one.id")}
+        order by all limit 1
+    """
+    for one, another in landed.connection.sql(pairs).fetchall():
+        raise SilicError(
+            f"{name}: {getattr(landed.settings, name)} has the {key} {one!r}, and {others[-1][0]} "
+            f"has {another!r}. Write the ids the same way in both, with their leading zeros."
+        )

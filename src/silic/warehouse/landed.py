@@ -11,6 +11,7 @@ from silic.errors import SilicError, suggest
 from silic.inputs import contract as contracts
 from silic.inputs.contract import Contract, plain_name
 from silic.inputs.landing import Reader, land
+from silic.inputs.naming import known_names
 from silic.inputs.quoting import identifier
 from silic.settings import Settings, name_setting
 from silic.warehouse.forgetting import drop_forgotten
@@ -18,6 +19,7 @@ from silic.warehouse.panel_survey import add_panel_survey
 
 _ADDED = ("status", "n_days", "method", "model_version", "is_purpose_inferred", "dest_place_id")
 _ADDED_WITH_POLYGONS = ("origin_zone", "dest_zone")
+_DESCRIBED = (contracts.TRIPS, contracts.POINTS, contracts.PERSONS, contracts.ZONES)
 _SPELT_TIME = re.compile("(input_)+(depart_time|arrive_time|tracked_at)")
 
 
@@ -60,6 +62,7 @@ class Landed:
                 for attribute, names in self.classes.items()
             },
             "own_columns": self.own_columns,
+            "unread_columns": {c.name: self._unread_columns(c) for c in _DESCRIBED},
             "types": {
                 name: list(map(str, self.connection.sql(f"from {self.table(name)}").types))
                 for name in ("trips", "points")
@@ -90,6 +93,11 @@ class Landed:
             contracts.TRIPS._replace(name="panel_trips"),
             contracts.PERSONS._replace(name="panel_persons"),
         ]
+
+    def _unread_columns(self, contract: Contract) -> list[str]:
+        known = known_names(contract, self.settings.columns)
+        own = self.own_columns[contract.name]
+        return [name for name in own if plain_name(name.removeprefix("input_")) not in known]
 
     def _has_polygons(self) -> bool:
         return "polygon" in self.own_columns.get("zones", [])
