@@ -5,6 +5,16 @@ with answers as (
     select * from {{ ref('int_silic__answers') }}
 ),
 
+region as (
+    select
+        min(dest_lat) - 1 as south,
+        max(dest_lat) + 1 as north,
+        min(dest_lon) - 1 as west,
+        max(dest_lon) + 1 as east
+    from {{ ref('int_silic__legs') }}
+    where {{ 'true' if silic.silic_setting('pois') else 'false' }}
+),
+
 tops as (
     select
         {%- set place = namespace(next=1) %}
@@ -59,19 +69,13 @@ select
     -2 as position,
     'No place in pois is near the trips. Check that they cover the same region.' as warning
 from {{ ref('stg_silic__landmarks') }} as pois
-cross join (
-    select
-        min(dest_lat) - 1 as south,
-        max(dest_lat) + 1 as north,
-        min(dest_lon) - 1 as west,
-        max(dest_lon) + 1 as east
-    from {{ ref('int_silic__legs') }}
-    where {{ 'true' if silic.silic_setting('pois') else 'false' }}
-) as region
+cross join region
 where pois.purpose is not null
-having not bool_or(
-    pois.lat between region.south and region.north and pois.lon between region.west and region.east
-)
+having
+    not bool_or(
+        pois.lat between region.south and region.north
+        and pois.lon between region.west and region.east
+    )
 {%- for attribute in ['initial_weights'] + silic.silic_attributes() | list %}
 {%- set column = attribute if loop.first else 'top_' ~ attribute %}
 union all

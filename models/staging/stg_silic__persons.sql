@@ -4,7 +4,8 @@
     'persons',
     'person_id',
     {
-        'household_id': 'given.household_id',
+        'household_id': "case when upper(given.household_id) not in ('NA', 'N/A', 'NAN', 'NULL')"
+            ~ ' then given.household_id end',
         'is_primary': 'given.is_primary',
         'weight': 'given.weight',
         'home_zone': 'given.home_zone',

@@ -2,6 +2,9 @@
 
 {#- Where the main input's purposes are all inferred, so are a separate survey's. -#}
 {%- set has_purposes = 'dest_purpose' in silic.silic_own_columns('trips') -%}
+{#- No trip is longer than half the way round the Earth, or much faster than an airliner. -#}
+{%- set is_possible = 'given.miles between 0 and 12500'
+    ~ ' and not coalesce(given.microseconds > 0 and given.miles > 100 + given.microseconds / 3.6e6, false)' -%}
 {%- set is_stated = 'true' if has_purposes else silic.silic_is_own('given.person_id') %}
 
 with terms as (
@@ -55,8 +58,7 @@ select
     origins.activity_code as origin_activity,
     case when destinations.is_unknown then 4 else destinations.activity_code end as dest_activity,
     modes.meaning as mode,
-    -- No trip is longer than half the way round the Earth.
-    case when given.miles between 0 and 12500 then given.miles end as distance_miles,
+    case when {{ is_possible }} then given.miles end as distance_miles,
     given.origin_lat,
     given.origin_lon,
     given.dest_lat,
@@ -71,7 +73,7 @@ select
     case when origins.is_unknown then given.origin_purpose end as unknown_origin_purpose,
     case when modes.is_unknown then given.mode end as unknown_mode,
     coalesce(
-        case when given.miles not between 0 and 12500 then concat('miles: ', given.miles) end,
+        case when not ({{ is_possible }}) then concat('miles: ', given.miles) end,
         given.bad_dest,
         given.bad_origin
     ) as out_of_range,

@@ -24,7 +24,7 @@ checked as (
         *,
         case
             when zone_id is null then 'missing_id'
-            when attribute is null or class is null then 'unknown_class'
+            when attribute is null or coalesce(class, '') = '' then 'unknown_class'
             when not coalesce(share >= 0, false) then 'missing_share'
             when has_conflict then 'conflicting_rows'
         end as fault
@@ -41,12 +41,15 @@ wholes as (
                 {%- for attribute, classes in silic.silic_attributes().items() %}
                 when {{ silic.silic_text(attribute) }} then {{ classes | length }}
                 {%- endfor %}
+                {#- The attributes are not known until the inputs have landed. #}
                 when '' then 0
             end
             or sum(if(copy = 1, share, 0)) between 0.98 and 1.02
             or sum(if(copy = 1, share, 0)) between 98 and 102
         ) as is_whole
     from checked
+    -- The landing step gives totals and children's bands an empty class.
+    where class is distinct from ''
     group by zone_id, attribute
 )
 

@@ -5,7 +5,7 @@
     'zones',
     'zone_id',
     {
-        'report_zone': 'cast(given.' ~ report_zone ~ ' as string)',
+        'report_zone': "nullif(trim(cast(given." ~ report_zone ~ " as string)), '')",
         'adult_population': 'case when ' ~ is_possible ~ ' then given.adult_population end',
         'polygon': 'given.polygon',
     },

@@ -130,6 +130,7 @@ def test_a_class_with_no_row_has_no_share_only_if_the_rest_make_the_whole(inputs
         for zone, own in zip(zones, shares, strict=False)
         for band, share in zip(("18-44", "45-64", "65+"), own, strict=False)
     ]
+    lines += [f"{zones[4]},age_band,{band},0.3\n" for band in ("Total", "under 18", "5-17")]
     (tmp_path / "shares.csv").write_text("zone_id,attribute,class,share\n" + "".join(lines))
     build(settings(tmp_path, inputs, zone_shares=str(tmp_path / "shares.csv")))
     listed = "select distinct id from input_problems where reason = 'incomplete_shares'"

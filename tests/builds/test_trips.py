@@ -376,15 +376,16 @@ def test_mostly_missing_purposes_stop_the_build(tmp_path):
 def write_two_people(folder, ids):
     trip = "2024-03-04 08:00,2024-03-04 08:30,work,47.6,-122.3,47.7,-122.3,4"
     files = {
-        "trips": "user_id,depart_time,arrive_time,purpose,o_lat,o_lon,d_lat,d_lon,distance\n"
-        f"01,{trip}\n10,{trip}\n",
-        "persons": "person_id\n" + "\n".join(ids),
+        "trips": "user_id,depart_time,arrive_time,purpose,o_lat,o_lon,d_lat,d_lon,distance,miles\n"
+        f"01,{trip},3\n10,{trip},9999\n",
+        "persons": "person_id,household_id,home_zone\n" + "".join(f"{i},NA,z{i}\n" for i in ids),
+        "zones": "zone_id,area\nz01,North\nz10,North \n",
         "pois": "lat,lon,category\n47.6,122.3,supermarket\n",
     }
     for name, text in files.items():
         (folder / f"{name}.csv").write_text(text)
     paths = {name: str(folder / f"{name}.csv") for name in files}
-    return Settings(database=str(folder / "out.duckdb"), **paths)
+    return Settings(database=str(folder / "out.duckdb"), report_zone="area", **paths)
 
 
 def test_ids_that_lost_their_zeros_in_one_input_stop_the_build(tmp_path):
@@ -392,10 +393,25 @@ def test_ids_that_lost_their_zeros_in_one_input_stop_the_build(tmp_path):
         build(write_two_people(tmp_path, ["1", "10"]))
 
 
-def test_the_summary_names_unread_columns_and_places_that_are_elsewhere(tmp_path):
-    summary = build(write_two_people(tmp_path, ["01", "1", "10"]))
-    assert "Unread    trips: distance. " in summary
+def test_a_label_that_lost_its_zeros_is_not_dropped_from_a_separate_survey(tmp_path):
+    settings = write_two_people(tmp_path, ["01", "10"])
+    (tmp_path / "labels.csv").write_text("person_id,gender\n2,male\n20,female\n")
+    panel = (tmp_path / "trips.csv").read_text().replace("\n01", "\n02").replace("\n10", "\n20")
+    (tmp_path / "panel.csv").write_text(panel)
+    more = {"labels": str(tmp_path / "labels.csv"), "panel_trips": str(tmp_path / "panel.csv")}
+    with pytest.raises(SilicError, match="person_id '2', and trips has '02'"):
+        build(settings.model_copy(update=more))
+
+
+def test_codes_and_stray_spaces_change_nothing_and_what_is_unused_is_named(tmp_path):
+    settings = write_two_people(tmp_path, ["01", "1", "10"])
+    summary = build(settings)
+    assert summary.count("Unread") == summary.count("Unread    trips: distance. ") == 1
     assert "No place in pois is near the trips" in summary
+    listed = "select id from input_problems where reason = 'out_of_range'"
+    assert query(settings.database, listed) == [("10",)]
+    grouped = "select count(distinct household), list(distinct zone_id) from int_silic__counted"
+    assert query(settings.database, grouped) == [(2, ["North"])]
 
 
 @pytest.mark.parametrize(

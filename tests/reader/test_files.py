@@ -56,10 +56,10 @@ def test_a_workbook_gives_the_clean_rows(read):
     assert read(book, "trips.xlsx") == read(CLEAN.replace("00:20", "00:00"))
 
 
-def test_a_merged_cell_is_in_each_of_its_rows(read):
+def test_a_merged_cell_is_in_each_of_its_rows_unless_it_may_be_their_total(read):
     lines = [[None, *line.split(",")] for line in CLEAN.splitlines()]
-    book = workbook(["A1:A2", "B3:B4", "H3:H9"], trips=[[], *lines])
-    assert read(book, "trips.xlsx") == read(CLEAN.replace("\n7,", "\n007,"))
+    book = workbook(["A1:A2", "B3:B4", "F3:F4", "H3:H9"], trips=[[], *lines])
+    assert read(book, "trips.xlsx") == read(CLEAN.replace("\n7,", "\n007,").replace(",12", ","))
 
 
 def test_the_sheet_named_for_the_input_settles_a_tie(read):

@@ -98,3 +98,6 @@ def test_census_bands_that_overlap_within_a_zone_stop_the_build(read):
     assert len(read(text.format(2), contract=SHARES)) == 2
     with pytest.raises(SilicError, match=r"both '65\+' and '75 and over', which overlap"):
         read(text.format(1), contract=SHARES)
+    text = "zone_id,attribute,class,share\n1,employment,Employed,6\n1,employment,full-time,4"
+    with pytest.raises(SilicError, match="both 'Employed' and 'full-time'"):
+        read(text, contract=SHARES)

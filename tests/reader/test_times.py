@@ -199,7 +199,7 @@ def test_rounded_serials_and_seconds_since_midnight_stop_the_build(read, times):
         read(trips(times))
 
 
-@pytest.mark.parametrize("header", ["utc_timestamp", "Time (GMT)", "timeUTC"])
+@pytest.mark.parametrize("header", ["utc_timestamp", "Time (GMT)", "timeUTC", "GMTTime"])
 @pytest.mark.parametrize(
     "time",
     [
@@ -208,6 +208,7 @@ def test_rounded_serials_and_seconds_since_midnight_stop_the_build(read, times):
         "2024-03-05T15:00Z",
         "2024-03-05T07:00:00-08:00",
         "1709650800",
+        "202403051500",
     ],
 )
 def test_a_header_that_says_utc_is_believed(read, header, time):
@@ -225,7 +226,7 @@ def test_a_typed_clock_under_such_a_header_is_utc_too(read, database):
     assert read(given="t", contract=POINTS)[0]["tracked_at"] == datetime(2024, 3, 5, 7)
 
 
-@pytest.mark.parametrize("header", ["Time (UTC-8)", "outcome_time"])
+@pytest.mark.parametrize("header", ["Time (UTC-8)", "time_utc_minus_8", "outcome_time"])
 def test_a_header_that_only_looks_so_is_local(read, header):
     text = points(f"2024-03-05 15:00:00,{SEATTLE}").replace("tracked_at", header)
     [row] = read(text, contract=POINTS, columns={"tracked_at": header})
@@ -237,6 +238,32 @@ def test_am_and_pm_may_have_columns_of_their_own(read):
     rows = read(trips("2024-03-05,11:30,AM,12:10,PM", "2024-03-05,500,p.m.,17:30,", header=header))
     clocks = [f"{row['depart_time']:%H:%M} {row['arrive_time']:%H:%M}" for row in rows]
     assert clocks == ["11:30 12:10", "17:00 17:30"]
+
+
+def test_a_typed_time_takes_its_pm_and_a_coordinate_its_side(read, database):
+    database.execute("""
+        create table t (person_id, tracked_at, ampm, lat, "N/S", lon, "E/W") as
+        values ('a', timestamp '2024-03-05 05:00:01.25', 'PM', 47.6, 'N', 122.3, 'W')
+    """)
+    [row] = read(given="t", contract=POINTS)
+    assert row["tracked_at"] == datetime(2024, 3, 5, 17, 0, 1, 250_000)
+    assert (row["lat"], row["lon"]) == (47.6, -122.3)
+
+
+@pytest.mark.parametrize(
+    ("hours", "km", "message"),
+    [(0.25, 4000, "distance_km .* metres or feet"), (7.5, 4, "seem to be activities")],
+)
+def test_rows_that_no_traveller_could_make_stop_the_build(read, hours, km, message):
+    def text(hours, km, every):
+        starts = [datetime(2024, 3, 4, 7) + timedelta(hours=every * n) for n in range(21)]
+        lines = (f"a,work,{start},{start + timedelta(hours=hours)},{km}\n" for start in starts)
+        return "person_id,dest_purpose,depart_time,arrive_time,distance_km\n" + "".join(lines)
+
+    with pytest.raises(SilicError, match=message):
+        read(text(hours, km, every=8))
+    long_journeys = text(7.5, 4000, every=72)
+    assert len(read(long_journeys)) == 21
 
 
 @pytest.mark.parametrize(
@@ -252,5 +279,5 @@ def test_times_that_together_are_no_times_of_day_stop_the_build(read, clocks, me
 
 
 def test_a_survey_of_the_morning_is_no_such_case(read):
-    times = [f"2024-03-05 {5 + n % 7}:15" for n in range(24)]
+    times = [f"2024-03-05 {3 + n % 10}:15" for n in range(24)]
     assert len(read(trips(*(f"{time},{time}" for time in times)))) == 24

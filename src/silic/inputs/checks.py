@@ -7,19 +7,15 @@ from typing import NamedTuple
 from duckdb import DuckDBPyRelation
 
 from silic.errors import SilicError
-from silic.inputs.aliases import aliases
 from silic.inputs.clocks import is_usable
-from silic.inputs.contract import HALVES, PERSONS, TRIP_ENDS, Contract, Kind, plain_name
+from silic.inputs.contract import TRIP_ENDS, Contract, Kind
 from silic.inputs.quoting import identifier, literal
 from silic.inputs.values import WIDE
-from silic.settings import name_setting
 
 # Three years of a fix a second, and a trip an hour for a century.
 MAX_ROWS_OF_A_PERSON = {"points": 100_000_000, "trips": 1_000_000}
 MAX_ID_LENGTH = 1000
 _BUCKETS = 4096
-# Fewer rows may show an odd pattern by chance.
-_ENOUGH_ROWS = 20
 _EXPECTED: dict[Kind, str] = {
     "time": "a date and time such as 2024-03-05 08:15:00",
     "number": "a number with no unit",
@@ -68,7 +64,7 @@ def check_table(rows: DuckDBPyRelation, counts: Counts, contract: Contract, give
         raise SilicError(
             f"{given} has no rows. Give at least one, or check the step that fills it."
         )
-    _check_ids(counts, contract, given)
+    _check_ids(counts, given)
     needed = set(contract.required)
     if contract.family == "trips" and not all(n_read[name] for name in TRIP_ENDS):
         needed.add("dest_purpose")
@@ -79,11 +75,10 @@ def check_table(rows: DuckDBPyRelation, counts: Counts, contract: Contract, give
             raise SilicError(f"column {name} of {given} has no values. Fill it in.")
     check_coordinates(rows, [place for place in contract.places if n_read[place[0]]], given)
     for name in contract.times[:1] if n_rows > 1 else []:
-        _check_clock(rows, counts, name, given)
+        if not rows.filter(f"cast({name} as time) <> time '00:00'").limit(1).fetchall():
+            raise SilicError(f"column {name} of {given} has only dates. Add the time of day.")
     if n_rows > MAX_ROWS_OF_A_PERSON.get(contract.family, n_rows):
         _check_people(rows, contract, given)
-    if contract.family == "trips":
-        _check_ids_span_households(rows, given)
 
 
 def check_coordinates(rows: DuckDBPyRelation, places: list[tuple[str, str]], given: str) -> None:
@@ -106,7 +101,7 @@ def check_coordinates(rows: DuckDBPyRelation, places: list[tuple[str, str]], giv
         raise SilicError(f"columns {lat} and {lon} of {given} {fault}, such as {example}. {cure}")
 
 
-def _check_ids(counts: Counts, contract: Contract, given: str) -> None:
+def _check_ids(counts: Counts, given: str) -> None:
     for name, length in counts.longest_ids.items():
         if length > MAX_ID_LENGTH:
             raise SilicError(
@@ -120,39 +115,6 @@ def _check_ids(counts: Counts, contract: Contract, given: str) -> None:
                 f"column {name} of {given} holds ids such as {example!r}, which a spreadsheet has "
                 "rounded, so that several may now be one. Export the ids again, as text."
             )
-    n_named = counts.values["person_id"] if contract.times else 0
-    if n_named and counts.rows >= _ENOUGH_ROWS and 2 * n_named < counts.rows:
-        raise SilicError(
-            f"most of column person_id of {given} is blank. Give each row its person's id, "
-            "not only the first of their rows."
-        )
-
-
-def _check_clock(rows: DuckDBPyRelation, counts: Counts, name: str, given: str) -> None:
-    """Times that can each be read, but that together are no times of day."""
-
-    def has(condition: str) -> bool:
-        return bool(rows.filter(condition).limit(1).fetchall())
-
-    def is_common(condition: str) -> bool:
-        return 10 * rows.filter(condition).aggregate("count(*)").fetchall()[0][0] > counts.rows
-
-    column, hour = f"column {name} of {given}", f"hour({name})"
-    if not has(f"cast({name} as time) <> time '00:00'"):
-        raise SilicError(f"{column} has only dates. Add the time of day.")
-    if counts.rows < _ENOUGH_ROWS:
-        return
-    if counts.unreadable and is_common(rf"regexp_matches(unreadable, '{name}: [^;]*\d:[6-9]\d')"):
-        raise SilicError(
-            f"{column} has times whose minutes pass 59. If they count minutes after midnight, "
-            "write them as 08:15."
-        )
-    is_morning = not has(f"{hour} not between 1 and 12")
-    if is_morning and is_common(f"{hour} <= 4") and is_common(f"{hour} >= 7"):
-        raise SilicError(
-            f"{column} has only hours from 1 to 12. Write them on the 24-hour clock, or name the "
-            f"column of AM and PM in {name_setting('columns')}: {{{HALVES[name]}: your_column}}."
-        )
 
 
 def _check_readable(
@@ -187,17 +149,3 @@ def _check_people(rows: DuckDBPyRelation, contract: Contract, given: str) -> Non
             f"person {person!r} has {n:,} rows in {given}, and the limit is {limit:,}. "
             "Check that person_id is the right column, or leave out that id's rows."
         )
-
-
-def _check_ids_span_households(rows: DuckDBPyRelation, given: str) -> None:
-    """Many surveys number people within each household, which would merge every first person."""
-    names = {plain_name(name) for name in ("household_id", *aliases(PERSONS, "household_id"))}
-    for name in [name for name in rows.columns if plain_name(name) in names][:1]:
-        people = rows.filter("person_id is not null").aggregate(
-            f"count(distinct {identifier(name)}) as n", "person_id"
-        )
-        if (people.aggregate("avg(n)").fetchall()[0][0] or 0) >= 2:
-            raise SilicError(
-                f"column person_id of {given} repeats from one {name} to the next. "
-                "Join the two into an id that only one person has."
-            )

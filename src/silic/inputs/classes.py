@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import pairwise
+from itertools import pairwise, product
 
 from duckdb import DuckDBPyRelation
 
@@ -68,6 +68,7 @@ def read_class(workspace: Workspace, rows: DuckDBPyRelation, contract: Contract,
         if attribute := _match_attribute(written, contract.classes):
             matched = _match_classes(attribute, contract.classes[attribute], values)
             _check_no_straddling(contract.classes[attribute], matched)
+            matched |= dict.fromkeys(_of_no_adults(contract.classes[attribute], values), "")
             meanings |= {f"{written}\n{value}": found for value, found in matched.items()}
     _check_no_nesting(rows, text, meanings)
     return workspace.lookup(f"cast(attribute as varchar) || chr(10) || {text}", meanings)
@@ -135,6 +136,17 @@ def _are_codes(numbers: list[float], bands: list[Range], is_age: bool) -> bool:
     return is_money and 2 * sum(0 < number < 1000 for number in numbers) > len(numbers)
 
 
+def _of_no_adults(names: Sequence[str], values: Iterable[str]) -> list[str]:
+    """Totals, and children's bands. No class is short of its share without them."""
+    lowest = min((band.low for band in Bands(names).ranges.values()), default=0)
+    return [
+        value
+        for value in values
+        if (plain_name(value) in ("total", "all") and value not in names)
+        or ((found := parse_range(value)) and found.high + found.step <= lowest)
+    ]
+
+
 def _check_no_straddling(names: Sequence[str], matched: Mapping[str, str | None]) -> None:
     """To leave out such a band would tilt the shares of every zone."""
     bands = Bands(names)
@@ -154,10 +166,12 @@ def _check_no_nesting(
     named = rows.select(f"zone_id, cast(attribute as varchar) as attribute, {text} as band")
     in_zones = named.aggregate("attribute, list_sort(list(distinct band))", "zone_id, attribute")
     for attribute, values in sorted(in_zones.distinct().fetchall(), key=str):
-        ranges = {v: parse_range(v) for v in values if meanings.get(f"{attribute}\n{v}")}
-        ordered = sorted((found, value) for value, found in ranges.items() if found)
-        for (lower, one), (upper, other) in pairwise(ordered):
-            if upper.low < lower.high:
-                raise SilicError(
-                    f"holds both {one!r} and {other!r}, which overlap. Leave out the subtotals."
-                )
+        counted = [value for value in values if meanings.get(f"{attribute}\n{value}")]
+        ordered = sorted((found, value) for value in counted if (found := parse_range(value)))
+        nested = [(one, other) for (a, one), (b, other) in pairwise(ordered) if b.low < a.high]
+        wholes = [value for value in counted if plain_name(value) == "employed"]
+        parts = [v for v in counted if re.fullmatch("(employed)?fulltime", plain_name(v))]
+        for one, other in [*nested, *product(wholes, parts)][:1]:
+            raise SilicError(
+                f"holds both {one!r} and {other!r}, which overlap. Leave out the subtotals."
+            )

@@ -18,6 +18,7 @@ from silic.inputs.contract import Contract
 from silic.inputs.files import find_files
 from silic.inputs.geometry import with_geometry
 from silic.inputs.naming import known_names, name_columns
+from silic.inputs.plausibility import check_plausible
 from silic.inputs.presets.places import pick_stops, with_categories, with_smart_locations
 from silic.inputs.presets.surveys import SURVEYS, TABLES, pick_files, with_survey
 from silic.inputs.quoting import identifier, literal
@@ -69,6 +70,7 @@ def land(reader: Reader, contract: Contract, given: str | None, table: str) -> l
                 break
             narrows = True
         check_table(rows, counts, contract, given)
+        check_plausible(rows, counts, contract, given)
     except SilicError as error:
         raise SilicError(f"{contract.name}: {error}") from None
     except _READ_ERRORS as error:

@@ -44,6 +44,8 @@ def read_times(
     if zones is None and Spelling.UTC in spelling:
         is_text = any(Spelling.UTC in spellings[name] for name in texts)
         like = f" such as {find_example(rows, texts, Spelling.UTC)}" if is_text else ""
+        if not any(types[name].startswith(("VARCHAR", "TIMESTAMP")) for name in spellings):
+            like = ", since a number is an epoch (give a clock such as 805 as text)"
         raise NoZoneError(f"holds UTC times{like}, and activities follow the local clock.")
     if zones is None and not is_all_written and contract.family == "points":
         raise NoZoneError("holds local times, and no lat and lon in decimal degrees show a zone.")

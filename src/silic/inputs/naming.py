@@ -86,6 +86,10 @@ def name_columns(
             matched[name] = narrowed(column)
             types = {**types, matched[name]: "VARCHAR"}
     named |= {name: matched[name] for name in contract.columns if name in matched}
+    # GPS loggers write each coordinate's side of the Earth in a column of its own.
+    sides = {"lat": source.find("N/S"), "lon": source.find("E/W")}
+    if sides.keys() <= matched.keys() and all(sides.values()):
+        named |= {n: f"{matched[n]}::varchar || concat({side})" for n, side in sides.items()}
     return named | whole_times(contract, matched, types, headers)
 
 

@@ -40,6 +40,8 @@ def file_sources(workspace: Workspace, files: list[File], wanted: Wanted) -> lis
 
 
 def table_source(connection: DuckDBPyConnection, given: str) -> Source:
+    if given.startswith("__dbt__cte__"):
+        raise SilicError("that model is ephemeral. Materialize it as a view or a table.")
     # The name is looked up, never run, so it can be neither SQL nor a URL for DuckDB to fetch.
     parts = next(csv.reader([given.replace("\n", " ")], delimiter="."))
     found = connection.execute(

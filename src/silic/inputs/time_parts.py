@@ -10,7 +10,7 @@ from silic.inputs.values import is_given
 # Marks the arrivals that took the date of their departure.
 SHARES_DATE = "silic_shares_date"
 # As in utc_time, timeUTC and "Time (GMT)", but not "Time (UTC-5)" or outcome_time.
-_SAYS_UTC = re.compile(r"(^utc|(utc|gmt)(?![a-z]))(?! ?[+\u2212-] ?0?[1-9])", re.IGNORECASE)
+_SAYS_UTC = re.compile(r"(^(utc|gmt)|(utc|gmt)(?![a-z]))(?!.*[1-9])", re.IGNORECASE)
 
 
 def whole_times(
@@ -29,14 +29,18 @@ def whole_times(
                 if name == "arrive_time" and own_date in (None, matched.get("depart_date")):
                     whole[SHARES_DATE] = _is_bare(time)
                 time, sql_type = _with_date(time, date), "VARCHAR"
-            if half := matched.get(HALVES[name]):
-                time = _with_half(time, half)
+        if (half := matched.get(HALVES[name])) and (sql_type == "VARCHAR" or _is_clock(sql_type)):
+            time, sql_type = _with_half(time, half), "VARCHAR"
         whole[name] = _in_utc(time, sql_type) if _SAYS_UTC.search(headers[name]) else time
     return whole
 
 
 def _text(column: str) -> str:
     return f"trim(cast({column} as varchar))"
+
+
+def _is_clock(sql_type: str) -> bool:
+    return sql_type.startswith("TIMESTAMP") and "ZONE" not in sql_type
 
 
 def _is_bare(time: str) -> str:
@@ -53,7 +57,7 @@ def _with_date(time: str, date: str) -> str:
 
 def _with_half(time: str, half: str) -> str:
     """Anything but AM or PM, such as a survey's 1 and 2, makes the time unreadable."""
-    is_open = rf"{is_given(half)} and regexp_matches({_text(time)}, ':\d\d$')"
+    is_open = rf"{is_given(half)} and regexp_matches({_text(time)}, ':\d\d(\.\d+)?$')"
     return f"if({is_open}, {_text(time)} || ' ' || {_text(half)}, cast({time} as varchar))"
 
 
@@ -61,5 +65,4 @@ def _in_utc(time: str, sql_type: str) -> str:
     if sql_type == "VARCHAR":
         is_open = f"{is_given(time)} and not regexp_matches(trim({time}), '{ZONED}')"
         return f"if({is_open}, trim({time}) || 'Z', {time})"
-    is_clock = sql_type.startswith("TIMESTAMP") and "ZONE" not in sql_type
-    return f"timezone('UTC', cast({time} as timestamp))" if is_clock else time
+    return f"timezone('UTC', cast({time} as timestamp))" if _is_clock(sql_type) else time

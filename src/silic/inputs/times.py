@@ -179,7 +179,8 @@ def with_parts(column: str, sql: str) -> str:
 
 def _split(column: str) -> str:
     text = f"lower(trim({column}))"
-    spaced = rf"rtrim(regexp_replace({text}, '{_COMPACT}', '\1-\2-\3 \4:\5:\6'), ':')"
+    spaced = rf"regexp_replace({text}, '{_COMPACT}', '\1-\2-\3 \4:\5:\6')"
+    spaced = f"rtrim(replace({spaced}, ':z', 'z'), ':')"
     return f"regexp_extract({spaced}, '{_SPELLING}', {_PARTS})"
 
 

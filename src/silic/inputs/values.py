@@ -79,9 +79,10 @@ def read_share(column: str, marks: Marks | None) -> str:
 def read_degrees(column: str) -> str:
     # No coordinate has thousands, so a comma can only mark decimals.
     text = f"replace({_tidy(column)}, ',', '.')"
-    parts = rf"regexp_extract(upper(trim({text})), '^([\d.]+) ?°? ?([NESW]?)$', ['size', 'side'])"
-    sided = f"if({parts}.side in ('S', 'W'), '-', '') || {parts}.size"
-    return _finite(column, f"rtrim({text}, '° ')", sided)
+    spelling = r"^(-?)([\d.]+) ?°? *([NESW]?)$"
+    parts = f"regexp_extract(upper(trim({text})), '{spelling}', ['sign', 'size', 'side'])"
+    sided = f"if({parts}.side in ('S', 'W'), '-', {parts}.sign) || {parts}.size"
+    return _finite(column, text, sided)
 
 
 def _tidy(column: str) -> str:

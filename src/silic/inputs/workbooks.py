@@ -23,7 +23,11 @@ def read_workbook(workspace: Workspace, file: File, wanted: Wanted) -> tuple[Fil
             ]
             # Calamine sees no merged cells in that format.
             has_merges = file.path.suffix.lower() != ".ods"
-            sheets = {n: _cells(book, n, has_merges) for n in named or book.sheet_names}
+            opened = {
+                name: book.get_sheet_by_name(name, load_merged_cells=has_merges)
+                for name in named or book.sheet_names
+            }
+            sheets = {name: sheet.to_python() for name, sheet in opened.items()}
     except CalamineError as error:
         raise SilicError(f"cannot read {file.label}: {error}. Save it again, or as CSV.") from None
 
@@ -42,25 +46,26 @@ def read_workbook(workspace: Workspace, file: File, wanted: Wanted) -> tuple[Fil
             f"Name the right one {wanted.name}."
         )
     header, *rows = sheets[best[0]][best[1] :]
+    names = [_text(cell) for cell in header]
+    if has_merges:
+        # A merged number may be the total of its rows.
+        fills = [wanted.columns.get(plain_name(name)) not in ("number", "share") for name in names]
+        _fill_merged(rows, opened[best[0]], best[1] + 1, fills)
     # A cell at midnight comes as a bare date.
     is_timed = [any(isinstance(row[n], datetime) for row in rows) for n in range(len(header))]
     texts = (list(map(_text, row, is_timed)) for row in rows)
-    names = [_text(cell) for cell in header]
     data = dropwhile(lambda row: is_legend(names, row, wanted), texts)
     return write_clean(workspace, file, names, data)
 
 
-def _cells(book: Any, name: str, has_merges: bool) -> list[list[Any]]:
-    """A cell that is merged down several rows is in each of them."""
-    sheet = book.get_sheet_by_name(name, load_merged_cells=has_merges)
-    rows = sheet.to_python()
-    top, left = sheet.start or (0, 0)
-    for (first, column), (last, _) in sheet.merged_cell_ranges if has_merges else []:
-        if first >= top and 0 <= column - left < sheet.width:
-            merged = rows[first - top : last - top + 1]
-            for row in merged:
-                row[column - left] = merged[0][column - left]
-    return rows
+def _fill_merged(rows: list[list[Any]], sheet: Any, n_above: int, fills: list[bool]) -> None:
+    """Put a cell that is merged down several rows in each of them."""
+    top, left = sheet.start[0] + n_above, sheet.start[1]
+    for (first, column), (last, _) in sheet.merged_cell_ranges:
+        at = column - left
+        if first >= top and 0 <= at < len(fills) and fills[at]:
+            for row in rows[first - top + 1 : last - top + 1]:
+                row[at] = rows[first - top][at]
 
 
 def _text(cell: object, is_timed: bool = False) -> str:

@@ -144,18 +144,20 @@ def _check_shared(landed: Landed, name: str, key: str, others: list[tuple[str, s
 
 def _check_zeros(landed: Landed, name: str, key: str, others: list[tuple[str, str]]) -> None:
     """A spreadsheet turns 01 into 1 and leaves 10 alone, so only some ids would fail to join."""
-    is_digits = "regexp_full_match({0}, '[0-9]+')"
-    is_padded = f"{{0}} like '0%' and {is_digits}"
+    # The ids of a separate survey start with a space, and a label may be meant for one of them.
+    is_padded = "({0} like '0%' or {0} like ' 0%') and regexp_full_match({0}, ' ?[0-9]+')"
+    bare = "ltrim({}, ' 0')" if name == "labels" else "regexp_replace({}, '^( ?)0+', '\\1')"
     sides = [(name, key), *others]
     if not any(landed.has(table, is_padded.format(column)) for table, column in sides):
         return
     own, *theirs = (f"select {column} as id from {landed.table(table)}" for table, column in sides)
     pairs = f"""
         with own as ({own}), theirs as (select distinct id from ({" union all ".join(theirs)}))
-        select one.id, other.id
+        select trim(one.id), trim(other.id)
         from (from own except from theirs) as one
-        join (from theirs except from own) as other on ltrim(one.id, '0') = ltrim(other.id, '0')
-        where {is_digits.format("one.id")}
+        join (from theirs except from own) as other
+            on {bare.format("one.id")} = {bare.format("other.id")}
+        where regexp_full_match(one.id, ' ?[0-9]+') and trim(one.id) <> trim(other.id)
         order by all limit 1
     """
     for one, another in landed.connection.sql(pairs).fetchall():

@@ -96,7 +96,7 @@ class Landed:
 
     def _unread_columns(self, contract: Contract) -> list[str]:
         known = known_names(contract, self.settings.columns)
-        own = self.own_columns[contract.name]
+        own = [n for n in self.own_columns[contract.name] if n != self.settings.report_zone]
         return [name for name in own if plain_name(name.removeprefix("input_")) not in known]
 
     def _has_polygons(self) -> bool:
