@@ -2,9 +2,6 @@
 
 {#- Where the main input's purposes are all inferred, so are a separate survey's. -#}
 {%- set has_purposes = 'dest_purpose' in silic.silic_own_columns('trips') -%}
-{#- No trip is longer than half the way round the Earth, or much faster than an airliner. -#}
-{%- set is_possible = 'given.miles between 0 and 12500'
-    ~ ' and not coalesce(given.microseconds > 0 and given.miles > 100 + given.microseconds / 3.6e6, false)' -%}
 {%- set is_stated = 'true' if has_purposes else silic.silic_is_own('given.person_id') %}
 
 with terms as (
@@ -41,7 +38,10 @@ given as (
         end as bad_{{ end }},
         {%- endfor %}
         unreadable,
-        coalesce(distance_miles, distance_km / 1.609344) as miles
+        coalesce(distance_miles, distance_km / 1.609344) as miles,
+        -- No trip is longer than half the way round the Earth. Nines are codes for no answer.
+        coalesce(distance_miles, distance_km / 1.609344) between 0 and 12500
+        and coalesce(distance_miles, distance_km) not in (999, 999.9, 9998, 9999) as is_distance
     from {{ silic.silic_input('trips') }}
 )
 
@@ -58,7 +58,7 @@ select
     origins.activity_code as origin_activity,
     case when destinations.is_unknown then 4 else destinations.activity_code end as dest_activity,
     modes.meaning as mode,
-    case when {{ is_possible }} then given.miles end as distance_miles,
+    case when given.is_distance then given.miles end as distance_miles,
     given.origin_lat,
     given.origin_lon,
     given.dest_lat,
@@ -73,7 +73,7 @@ select
     case when origins.is_unknown then given.origin_purpose end as unknown_origin_purpose,
     case when modes.is_unknown then given.mode end as unknown_mode,
     coalesce(
-        case when not ({{ is_possible }}) then concat('miles: ', given.miles) end,
+        case when not given.is_distance then concat('miles: ', given.miles) end,
         given.bad_dest,
         given.bad_origin
     ) as out_of_range,

@@ -13,6 +13,9 @@ from silic.inputs.time_parts import whole_times
 from silic.inputs.values import narrowed
 from silic.settings import name_setting
 
+# GPS loggers write each coordinate's side of the Earth in a column of its own.
+_SIDES = {"lat": "N/S", "lon": "E/W"}
+
 
 def mapped_name(contract: Contract, column: str, mapping: Mapping[str, str]) -> str:
     """The user's name for a column. `trips.person_id` in the mapping wins over `person_id`."""
@@ -25,7 +28,7 @@ def known_names(contract: Contract, mapping: Mapping[str, str]) -> dict[str, Kin
         plain_name(name): kind
         for column, kind in contract.mappable.items()
         for name in (column, mapped_name(contract, column, mapping), *aliases(contract, column))
-    }
+    } | {plain_name(side): "term" for name, side in _SIDES.items() if name in contract.columns}
 
 
 def free_name(name: str, taken: Container[str]) -> str:
@@ -86,8 +89,7 @@ def name_columns(
             matched[name] = narrowed(column)
             types = {**types, matched[name]: "VARCHAR"}
     named |= {name: matched[name] for name in contract.columns if name in matched}
-    # GPS loggers write each coordinate's side of the Earth in a column of its own.
-    sides = {"lat": source.find("N/S"), "lon": source.find("E/W")}
+    sides = {name: source.find(side) for name, side in _SIDES.items()}
     if sides.keys() <= matched.keys() and all(sides.values()):
         named |= {n: f"{matched[n]}::varchar || concat({side})" for n, side in sides.items()}
     return named | whole_times(contract, matched, types, headers)
