@@ -79,10 +79,8 @@ def read_share(column: str, marks: Marks | None) -> str:
 def read_degrees(column: str) -> str:
     # No coordinate has thousands, so a comma can only mark decimals.
     text = f"replace({_tidy(column)}, ',', '.')"
-    spelling = r"^(-?)([\d.]+) ?°? *([NESW]?)$"
-    parts = f"regexp_extract(upper(trim({text})), '{spelling}', ['sign', 'size', 'side'])"
-    sided = f"if({parts}.side in ('S', 'W'), '-', {parts}.sign) || {parts}.size"
-    return _finite(column, text, sided)
+    south_or_west = rf"regexp_replace({text}, '(?i)^ *-?(.*)[SW] *$', '-\1')"
+    return _finite(column, f"rtrim({south_or_west}, '° NEne')")
 
 
 def _tidy(column: str) -> str:
